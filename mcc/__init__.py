@@ -1,0 +1,36 @@
+"""Find out which way of combining classifiers wins on multiclass data.
+
+The names in `__all__` are the public Python interface. Everything else may change.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "1.0.0"
+
+# Imported on first use, so that `mcc --help` loads neither numba nor scikit-learn.
+_HOMES = {
+    "AutoClassifier": "mcc.estimators.auto",
+    "C45Classifier": "mcc.estimators.direct",
+    "ForestClassifier": "mcc.estimators.direct",
+    "InputError": "mcc.errors",
+    "NeighborsClassifier": "mcc.estimators.direct",
+    "Notice": "mcc.errors",
+    "PPCClassifier": "mcc.estimators.reduction",
+    "ReductionClassifier": "mcc.estimators.reduction",
+    "SVMClassifier": "mcc.estimators.svm",
+    "StackingCClassifier": "mcc.estimators.stacking",
+    "from_config": "mcc.experiment.export",
+    "load_dataset": "mcc.data.load",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcc' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,73 @@
+"""The `mcc` command. Each subcommand imports its work only when it runs, so help is instant."""
+
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from mcc import __version__
+from mcc.errors import InputError, Notice
+
+_MODULES = {
+    "init": "init",
+    "run": "run",
+    "stats": "stats",
+    "report": "report",
+    "datasets": "datasets",
+    "list": "listing",
+}
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+def _print_notices() -> None:
+    seen: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        from tqdm import tqdm
+
+        label = "Notice" if issubclass(category, Notice) else category.__name__
+        if str(message) not in seen:
+            seen.add(str(message))
+            tqdm.write(f"{label}: {message}", file=sys.stderr)
+
+    warnings.simplefilter("always", Notice)
+    warnings.showwarning = show
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        return import_module(f"mcc.cli.{_MODULES[cmd_name]}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            # A name that the console's code page lacks must not end a long run.
+            if hasattr(stream, "reconfigure"):
+                stream.reconfigure(errors="backslashreplace")
+        with warnings.catch_warnings():
+            _print_notices()
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                raise _Refusal(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="mcc")
+def main() -> None:
+    """Find out which way of combining classifiers wins on multiclass data.
+
+    \b
+    mcc init data/*.csv      write a config for your files
+    mcc run CONFIG           run it (try: mcc run ppc)
+    mcc report results/NAME  see the answer
+    """

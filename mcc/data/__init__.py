@@ -1,0 +1,1 @@
+"""Reading, finding, preparing and splitting data sets."""

@@ -1,0 +1,39 @@
+"""Plain numbers for the learners that know no nominal columns."""
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.data.features import Features
+
+MOST_INDICATORS = 200
+"""A text column with more values than this keeps only its commonest, so that it fits in memory."""
+
+
+class OneHot:
+    """One indicator for each nominal value seen in training, in place of its column."""
+
+    def __init__(self, training: Features, standardize: bool = False) -> None:
+        columns: list[int] = []
+        codes: list[int] = []
+        for column, n_values in enumerate(training.n_values):
+            kept = [-1]
+            if n_values:
+                values = training.values[:, column].astype(np.intp)
+                counts = np.bincount(values[values >= 0], minlength=1)
+                commonest = np.argsort(-counts, kind="stable")[:MOST_INDICATORS]
+                kept = sorted(commonest[counts[commonest] > 0].tolist())
+            columns += [column] * len(kept)
+            codes += kept
+        self._columns = np.array(columns, dtype=np.intp)
+        self._codes = np.array(codes)
+        self._centre, self._spread = np.zeros(len(columns)), np.ones(len(columns))
+        if standardize:
+            numbers = self.transform(training)
+            self._centre = numbers.mean(axis=0)
+            # A column that is constant in training says nothing, whatever it holds later.
+            self._spread = np.where(np.ptp(numbers, axis=0) > 0, numbers.std(axis=0), np.inf)
+
+    def transform(self, features: Features) -> Floats:
+        values = features.values[:, self._columns]
+        numbers = np.where(self._codes < 0, values, values == self._codes)
+        return np.ascontiguousarray((numbers - self._centre) / self._spread)

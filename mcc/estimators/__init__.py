@@ -1,0 +1,1 @@
+"""scikit-learn classes, over the same code that the runner uses."""

@@ -1,0 +1,1 @@
+"""Base learners, which share work between the subproblems of one training set."""

@@ -1,0 +1,1 @@
+"""Code matrices and the decoders that turn binary scores into classes."""

@@ -1,0 +1,80 @@
+"""Reading a results folder. docs/results.md describes the format."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mcc.errors import InputError, notice
+from mcc.results.record import DamagedRecordError, Outcome, Record
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SCORES = "scores.csv"
+INDEX = "index.json"
+IDENTITY_COLUMNS = ("dataset", "repeat", "learner", "reduction", "selection")
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    dataset: str
+    repeat: int
+    learner: str
+    sweep: dict[str, str]
+    """The swept values, as `scores.csv` spells them."""
+    record: Record
+    methods: dict[tuple[str, str], Outcome]
+    """By (reduction, selection)."""
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot read {path} ({error}). Run the experiment again to rewrite it; "
+            "finished runs are reused."
+        ) from error
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    manifest = _read_json(path)
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
+        raise InputError(f"{path} was not written by mcc. Choose another folder.")
+    if manifest["format"] > FORMAT:
+        raise InputError(
+            f"{folder} has results format {manifest['format']}, from a newer mcc; this one reads "
+            f"up to format {FORMAT}. Upgrade mcc to open it."
+        )
+    return manifest
+
+
+def record_path(folder: Path, stem: str) -> Path:
+    return folder / "predictions" / f"{Path(stem).name}.npz"
+
+
+def has_predictions(folder: Path) -> bool:
+    """A published folder has scores and a manifest, but no runs."""
+    return (folder / INDEX).is_file() and (folder / "predictions").is_dir()
+
+
+def stored_runs(folder: Path) -> Iterator[StoredRun]:
+    """Yield the runs behind `scores.csv`, one at a time."""
+    if not has_predictions(folder):
+        return
+    for entry in _read_json(folder / INDEX):
+        try:
+            record = Record.read(record_path(folder, entry["file"]))
+        except DamagedRecordError as error:
+            notice(f"{error}, so it is left out. Run the experiment again to redo that run.")
+            continue
+        methods = {
+            (method["reduction"], method["selection"]): record.outcomes[method["key"]]
+            for method in entry["methods"]
+            if method["key"] in record.outcomes
+        }
+        yield StoredRun(
+            entry["dataset"], entry["repeat"], entry["learner"], entry["sweep"], record, methods
+        )

@@ -1,0 +1,98 @@
+"""All that one run produced, and the `.npz` file under `predictions/` that holds it."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcc.arrays import Floats, Ints
+
+CURVE_POINT = np.dtype(
+    [("subproblem", "<i4"), ("stage", "<i1"), ("candidate", "<i4"), ("score", "<f4")]
+)
+"""A point of a validation curve. `subproblem` and `candidate` index the lists of those names in
+`Outcome.info`; subproblem -1 is the multiclass problem. Stages count from 0."""
+
+
+class DamagedRecordError(Exception):
+    """The file is cut short, altered, or no run file at all."""
+
+
+@dataclass
+class Outcome:
+    """One method (a reduction and a selection) on one run's test rows."""
+
+    predicted: Ints
+    probabilities: Floats
+    info: dict[str, Any]
+    """Plain JSON. Always `seconds`, what the method would cost alone, and `metrics`. A reduction
+    adds `subproblems` ({positive, negative, params}); a search, `candidates` and `validation`."""
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    """A search's `curves` (of CURVE_POINT), or a combiner's weights."""
+
+
+@dataclass
+class Record:
+    """One data set, repeat and learner. Labels and predictions index `classes`."""
+
+    classes: list[str]
+    rows: Ints
+    """The test rows' numbers in the data set as loaded, from 0."""
+    labels: Ints
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    """By method key. Those that a config no longer asks for are kept too."""
+    memo: dict[str, Any] = field(default_factory=dict)
+    """With `memo_scores`, the binary models' test scores, so that a new decoder fits nothing."""
+    memo_scores: Floats = field(default_factory=lambda: np.zeros(0))
+
+    def to_bytes(self) -> bytes:
+        info = {key: outcome.info for key, outcome in self.outcomes.items()}
+        about = {"classes": self.classes, "outcomes": info, "memo": self.memo}
+        arrays: dict[str, NDArray[Any]] = {
+            "about": np.array(json.dumps(about).encode()),
+            "rows": self.rows,
+            "labels": self.labels,
+            "predicted": np.array([each.predicted for each in self.outcomes.values()]),
+            "probabilities": np.array([each.probabilities for each in self.outcomes.values()]),
+            "memo_scores": self.memo_scores,
+        }
+        for key, outcome in self.outcomes.items():
+            arrays |= {f"{key}.{name}": array for name, array in outcome.arrays.items()}
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, array in arrays.items():
+                member = io.BytesIO()
+                np.save(member, array, allow_pickle=False)
+                repetitive = array.dtype.kind in "SV" and array.nbytes > 8192
+                method = zipfile.ZIP_DEFLATED if repetitive else zipfile.ZIP_STORED
+                archive.writestr(f"{name}.npy", member.getvalue(), method, compresslevel=1)
+        return content.getvalue()
+
+    @classmethod
+    def read(cls, path: Path) -> "Record":
+        try:
+            with zipfile.ZipFile(path) as archive:
+                arrays = {
+                    name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                    for name in archive.namelist()
+                }
+            about = json.loads(arrays["about"].item())
+            outcomes = {
+                key: Outcome(arrays["predicted"][place], arrays["probabilities"][place], info)
+                for place, (key, info) in enumerate(about["outcomes"].items())
+            }
+            for full_name, array in arrays.items():
+                key, _, name = full_name.partition(".")
+                if name:
+                    outcomes[key].arrays[name] = array
+            rows, labels, memo_scores = arrays["rows"], arrays["labels"], arrays["memo_scores"]
+            return cls(about["classes"], rows, labels, outcomes, about["memo"], memo_scores)
+        except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, ValueError,
+                RuntimeError) as error:  # fmt: skip
+            raise DamagedRecordError(f"{path} is damaged ({error})") from error

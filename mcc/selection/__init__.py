@@ -1,0 +1,1 @@
+"""Hyperparameter searches over the subproblems of a reduction."""

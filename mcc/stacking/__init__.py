@@ -1,0 +1,1 @@
+"""The model library and its combiners (Reid 2010, chapter 3)."""

@@ -1,0 +1,1 @@
+"""Tests and rank tables on a plain table of scores."""

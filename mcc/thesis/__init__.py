@@ -1,0 +1,1 @@
+"""Our results beside those of Reid (2010)."""
