@@ -1,0 +1,100 @@
+"""Class densities over the raw pairwise scores, after Santhanam et al. (2016).
+
+A reconstruction from the paper's first pages, which name PCA and KDE but give no kernel,
+bandwidth, dimension or posterior. docs/methods.md lists our choices.
+"""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+from scipy.spatial.distance import cdist
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.learners.base import Scores
+from mcc.reductions.base import Decoder, Reduction, Training
+
+
+def _log_kde(points: Floats, queries: Floats, overall_spread: Floats) -> Floats:
+    """Return the log of the sum of Gaussian product kernels: n times the density, less a constant.
+
+    Bandwidths follow Scott's rule. With no axes this is log n, so the posterior is the prior.
+    """
+    n_points, n_axes = points.shape
+    if n_points == 0 or n_axes == 0:
+        return np.full(len(queries), np.log(n_points) if n_points else -np.inf)
+    spread = points.std(axis=0, ddof=1) if n_points > 1 else overall_spread
+    widths = np.maximum(spread, 1e-3 * overall_spread) * n_points ** (-1 / (n_axes + 4))
+    exponents = -0.5 * np.minimum(cdist(queries / widths, points / widths, "sqeuclidean"), 1e300)
+    peak = exponents.max(axis=1)
+    summed = np.exp(np.maximum(exponents - peak[:, None], -50)).sum(axis=1)
+    return peak + np.log(summed) - np.log(widths).sum()
+
+
+class _Subspace:
+    """The leading principal components of some standardised score columns."""
+
+    def __init__(self, scores: Floats, columns: Ints, variance: float) -> None:
+        chosen = scores[:, columns]
+        self._columns = columns[np.ptp(chosen, axis=0) > 1e-12 * np.abs(chosen).max(axis=0)]
+        varying = scores[:, self._columns]
+        self._centre, scale = varying.mean(axis=0), varying.std(axis=0)
+        _, singular, axes = np.linalg.svd((varying - self._centre) / scale, full_matrices=False)
+        explained = np.cumsum(singular**2)
+        n_axes = np.count_nonzero(explained < (variance - 1e-12) * explained[-1:]) + 1
+        self._axes = axes[:n_axes].T / scale[:, None]
+        self._points = self._project(scores)
+        self._spread = self._points.std(axis=0, ddof=1)
+
+    def _project(self, scores: Floats) -> Floats:
+        return (scores[:, self._columns] - self._centre) @ self._axes
+
+    def log_masses(self, groups: Ints, n_groups: int, scores: Floats) -> Floats:
+        """Return (rows, groups) logs of prior times density, up to a constant."""
+        queries = self._project(scores)
+        masses = [_log_kde(self._points[groups == g], queries, self._spread) for g in range(n_groups)]
+        return np.column_stack(masses)
+
+
+def _relative(logs: Floats) -> Floats:
+    return np.exp(logs - logs.max(axis=1, keepdims=True))
+
+
+def _per_class(spaces: list[_Subspace], labels: Ints, scores: Scores, _: Features) -> Floats:
+    logs = np.empty((len(scores.raw), len(spaces)))
+    for label, space in enumerate(spaces):
+        others, own = space.log_masses((labels == label).astype(int), 2, scores.raw).T
+        logs[:, label] = -np.logaddexp(0, others - own)
+    return _relative(logs)
+
+
+def _jointly(space: _Subspace, labels: Ints, n_classes: int, scores: Scores, _: Features) -> Floats:
+    return _relative(space.log_masses(labels, n_classes, scores.raw))
+
+
+class PerClassKDE(Reduction):
+    """For each class, densities of its own rows and the others' over its K - 1 scores."""
+
+    citation: ClassVar[str] = "a reconstruction of Santhanam et al. 2016"
+    variance: float = Field(0.95, gt=0, le=1)
+    """The share of the variance that the principal components keep."""
+
+    @property
+    def learns(self) -> bool:
+        return True
+
+    def fit(self, training: Training) -> Decoder:
+        raw = training.held_out_scores().raw
+        spaces = [_Subspace(raw, np.flatnonzero(row), self.variance) for row in training.code]
+        return partial(_per_class, spaces, training.labels)
+
+
+class GlobalKDE(PerClassKDE):
+    """One density for each class over all pairwise scores."""
+
+    def fit(self, training: Training) -> Decoder:
+        raw = training.held_out_scores().raw
+        space = _Subspace(raw, np.arange(raw.shape[1]), self.variance)
+        return partial(_jointly, space, training.labels, len(training.code))

@@ -1,0 +1,164 @@
+"""Reductions that predict the class whose codeword is nearest (Allwein, Schapire & Singer 2000)."""
+
+from functools import partial
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.errors import InputError
+from mcc.learners.base import Scores
+from mcc.reductions import codes
+from mcc.reductions.base import Decoder, Reduction, Training
+
+Decoding = Literal["hamming", "loss", "loss-weighted"]
+Loss = Literal["squared", "hinge", "exponential", "linear"]
+
+_LOSSES = {
+    "hamming": lambda z: (1 - np.sign(z)) / 2,
+    "squared": lambda z: (1 - z) ** 2,
+    "hinge": lambda z: np.maximum(1 - z, 0),
+    "exponential": lambda z: np.exp(np.minimum(-z, 600)),
+    "linear": lambda z: -z,
+}
+
+
+def distances(signed: Floats, code: Ints, loss: str, weights: Floats) -> Floats:
+    """Return d[row, c] = sum_l weights[c, l] loss(code[c, l] signed[row, l])."""
+    loss_of = _LOSSES[loss]
+    return (
+        loss_of(signed) @ (weights * (code > 0)).T
+        + loss_of(-signed) @ (weights * (code < 0)).T
+        + loss_of(0.0) * (weights * (code == 0)).sum(axis=1)
+    )
+
+
+def reliability_weights(signed: Floats, labels: Ints, code: Ints) -> Floats:
+    """Weigh each model by how often it is right on a class's rows (Escalera et al. 2010)."""
+    right = np.eye(len(code))[labels].T @ (code[labels] * signed > 0)
+    right = np.where(right.any(axis=1, keepdims=True), right, np.abs(code))
+    return right / right.sum(axis=1, keepdims=True)
+
+
+def _signed(scores: Scores, on_margins: bool) -> Floats:
+    return scores.raw if on_margins else 2 * scores.probability - 1
+
+
+def _decode(
+    code: Ints, loss: str, weights: Floats, on_margins: bool, scores: Scores, _: Features
+) -> Floats:
+    if len(code) == 2:
+        # max(d) - d would turn the one model's probability into 0 or 1.
+        return np.where(code.T > 0, scores.probability, 1 - scores.probability)
+    distance = distances(_signed(scores, on_margins), code, loss, weights)
+    support = distance.max(axis=1, keepdims=True) - distance
+    # Equal distances differ by rounding, which normalising would blow up.
+    return np.where(support > 1e-13 * np.abs(distance).max(axis=1, keepdims=True), support, 0.0)
+
+
+class OutputCode(Reduction):
+    citation: ClassVar[str] = "Allwein, Schapire & Singer 2000"
+    decoding: Decoding = "loss"
+    loss: Loss | None = None
+    """By default squared, or linear for loss-weighted decoding."""
+
+    @property
+    def learns(self) -> bool:
+        return self.decoding == "loss-weighted"
+
+    def fit(self, training: Training) -> Decoder:
+        code, on_margins = training.code, training.on_margins
+        loss = "hamming" if self.decoding == "hamming" else self.loss or "squared"
+        weights = np.ones(code.shape)
+        if self.decoding == "loss-weighted":
+            signed = _signed(training.scores(), on_margins)
+            loss, weights = self.loss or "linear", reliability_weights(signed, training.labels, code)
+        return partial(_decode, code, loss, weights, on_margins)
+
+
+class OneAgainstAll(OutputCode):
+    """One model for each class; the highest score wins (squared-loss decoding)."""
+
+    citation = "Rifkin & Klautau 2004"
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        return codes.one_against_all(n_classes)
+
+
+class OneAgainstAllHamming(OneAgainstAll):
+    """One model for each class, decoded by signs alone."""
+
+    citation = OutputCode.citation
+    decoding: Decoding = "hamming"
+
+
+class AllPairs(OutputCode):
+    """One model for each pair of classes, with Hamming decoding."""
+
+    decoding: Decoding = "hamming"
+
+
+class AllPairsSquared(OutputCode):
+    """One model for each pair of classes, with squared-loss decoding."""
+
+
+class Exhaustive(OutputCode):
+    """Every split of the classes in two; at most 11 classes."""
+
+    citation = "Dietterich & Bakiri 1995"
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        return codes.exhaustive(n_classes)
+
+
+class DenseRandom(OutputCode):
+    """The best of 10,000 random codes of 10 log2 K splits."""
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        return codes.random_code(n_classes, False, seed)
+
+
+class SparseRandom(OutputCode):
+    """The best of 10,000 random codes of 15 log2 K splits, each of about half the classes."""
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        return codes.random_code(n_classes, True, seed)
+
+
+class Minimal(OutputCode):
+    """The shortest code: each class's number in binary."""
+
+    citation = "Bautista et al. 2012"
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        return codes.minimal(n_classes)
+
+
+class OwnCode(OutputCode):
+    """Your own `matrix` of 1, 0 and -1, with a row for each class in sorted order."""
+
+    matrix: list[list[Literal[-1, 0, 1]]] = Field(min_length=2)
+
+    @field_validator("matrix", mode="before")
+    @classmethod
+    def _from_array(cls, matrix: object) -> object:
+        return matrix.tolist() if isinstance(matrix, np.ndarray) else matrix
+
+    @field_validator("matrix")
+    @classmethod
+    def _is_a_code(cls, matrix: list[list[int]]) -> list[list[int]]:
+        if len({len(row) for row in matrix}) > 1:
+            raise ValueError("all rows need the same length")
+        if flaw := codes.flaw_of(np.array(matrix)):
+            raise ValueError(flaw)
+        return matrix
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        if len(self.matrix) != n_classes:
+            raise InputError(
+                f"The code matrix has {len(self.matrix)} rows, but the training rows have "
+                f"{n_classes} classes. Give a row for each class, in sorted order."
+            )
+        return np.array(self.matrix, dtype=np.int8)

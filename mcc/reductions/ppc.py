@@ -1,0 +1,62 @@
+"""Probabilistic pairwise classification (Reid 2010, equation 5.7) and its ablations (5.5.6).
+
+s_i = sum_j r_ij q_ij, where a second model for each pair, fitted on all rows, gives
+q_ij = P(i or j). Two classes have no rest, so there q = 1.
+"""
+
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.learners.base import Scores
+from mcc.reductions.base import Decoder, Reduction, Training
+from mcc.reductions.codes import all_pairs, pairs_against_rest
+
+
+class PPC(Reduction):
+    """Weighs each pair's probability by that of the pair against the rest."""
+
+    citation: ClassVar[str] = "Reid 2010, Section 5.2"
+    uses_pairs: ClassVar[bool] = True
+    uses_weights: ClassVar[bool] = True
+
+    def n_rest_columns(self, n_classes: int) -> int:
+        """Return how many of the code's last columns set a pair against the rest."""
+        return n_classes * (n_classes - 1) // 2 if self.uses_weights and n_classes > 2 else 0
+
+    def code(self, n_classes: int, seed: int) -> Ints:
+        pairs = all_pairs(n_classes)[:, : None if self.uses_pairs else 0]
+        return np.hstack([pairs, pairs_against_rest(n_classes)[:, : self.n_rest_columns(n_classes)]])
+
+    def fit(self, training: Training) -> Decoder:
+        return partial(self._decode, len(training.code))
+
+    def _decode(self, n_classes: int, scores: Scores, _: Features) -> Floats:
+        pairs, probability = all_pairs(n_classes).T, scores.probability
+        constant = np.full((len(probability), len(pairs)), 0.5)
+        r = probability[:, : len(pairs)] if self.uses_pairs else constant
+        q = probability[:, -len(pairs) :] if self.n_rest_columns(n_classes) else constant
+        return (r * q) @ (pairs > 0) + ((1 - r) * q) @ (pairs < 0)
+
+
+class PPCNoPair(PPC):
+    """PPC with constant pairwise probabilities."""
+
+    citation = "Reid 2010, Section 5.5.6"
+    uses_pairs = False
+
+
+class PPCNoWeight(PPC):
+    """PPC with constant pair-against-rest probabilities."""
+
+    citation = PPCNoPair.citation
+    uses_weights = False
+
+
+class PPCNeither(PPCNoPair):
+    """PPC with both terms constant, so that the tie rule decides."""
+
+    uses_weights = False
