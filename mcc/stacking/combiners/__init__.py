@@ -1,0 +1,1 @@
+"""Ways to turn the predictions of many classifiers into one."""

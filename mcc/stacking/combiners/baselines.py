@@ -1,0 +1,34 @@
+"""The baselines of Reid (2010), Section 3.3.2: the best member, the vote and the average."""
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.stacking.combiners.base import Blend, Combination, Validation
+
+
+def select_best(validation: Validation) -> Blend:
+    """Keep the first of the members that classify the most validation rows correctly."""
+    _, n_members, n_classes = validation.probabilities.shape
+    hits = (validation.probabilities.argmax(axis=2) == validation.labels[:, None]).sum(axis=0)
+    shares = np.zeros(n_members)
+    shares[hits.argmax()] = 1.0
+    return Blend.of_members(shares, n_classes)
+
+
+def average(validation: Validation) -> Blend:
+    _, n_members, n_classes = validation.probabilities.shape
+    return Blend.of_members(np.full(n_members, 1 / n_members), n_classes)
+
+
+class Vote(Combination):
+    """A class's score is its share of the votes. An undecided member splits its vote."""
+
+    def scores(self, probabilities: Floats) -> Floats:
+        favourites = probabilities == probabilities.max(axis=2, keepdims=True)
+        shares = 1 / (favourites.sum(axis=2) * probabilities.shape[1])
+        # Rounded, so that equal counts tie whatever the order of the sum.
+        return np.einsum("rmc,rm->rc", favourites, shares).round(12)
+
+
+def vote(validation: Validation) -> Vote:
+    return Vote()

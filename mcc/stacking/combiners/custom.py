@@ -1,0 +1,37 @@
+"""A user's own combiner: `combine(validation, labels, test, **params)`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.errors import InputError
+from mcc.stacking.combiners.base import Combination, Validation
+
+
+@dataclass(frozen=True)
+class Custom(Combination):
+    """The function both fits and predicts, so the validation rows are kept until it is called."""
+
+    combine: Callable[..., Any]
+    params: Mapping[str, Any]
+    validation: Validation
+
+    def scores(self, probabilities: Floats) -> Floats:
+        # Copies, so that a function which writes to its arguments harms no other combiner.
+        known, labels = self.validation.probabilities.copy(), self.validation.labels.copy()
+        scores = np.asarray(self.combine(known, labels, probabilities.copy(), **self.params))
+        shape = len(probabilities), probabilities.shape[2]
+        if scores.shape != shape or scores.dtype.kind not in "biuf":
+            fault = f"{scores.dtype} of shape {scores.shape}"
+        elif not np.isfinite(scores).all():
+            fault = "NaN or infinity"
+        else:
+            return scores.astype(np.float64)
+        name = getattr(self.combine, "__name__", self.combine)
+        raise InputError(
+            f"The combiner {name} returned {fault}. It must return a finite score for each test "
+            f"row and class: an array of shape {shape}."
+        )

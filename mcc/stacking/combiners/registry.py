@@ -1,0 +1,92 @@
+"""The combiners by name, with their settings."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from mcc.errors import InputError, suggest
+from mcc.stacking.combiners import baselines, penalised, unpenalised
+from mcc.stacking.combiners.base import Combination, Validation
+from mcc.stacking.combiners.elastic_net import PENALTIES
+from mcc.stacking.combiners.ensemble_selection import ensemble_selection
+from mcc.stacking.combiners.ridge import THESIS_PENALTIES
+from mcc.stacking.settings import Count, Number, Positive, PositiveCount, Settings
+
+Combiner = Callable[[Validation], Combination]
+
+_Grid = Annotated[
+    list[Positive],
+    Field(min_length=1),
+    BeforeValidator(lambda value: [value] if np.isscalar(value) else value),
+]
+
+
+class _Ridge(Settings):
+    penalty: _Grid = Field(list(THESIS_PENALTIES))
+    shared: bool = False
+
+
+class _SharedRidge(_Ridge):
+    shared: bool = True
+
+
+class _Lasso(Settings):
+    penalty: _Grid = Field(list(PENALTIES))
+    shared: bool = False
+
+
+class _ElasticNet(_Lasso):
+    alpha: Annotated[Number, Field(gt=0, le=1)] = 0.95
+
+
+class _EnsembleSelection(Settings):
+    steps: PositiveCount = 50
+    start: Count = 0
+    bags: Count = 0
+
+
+class Entry(NamedTuple):
+    fit: Callable[..., Combination]
+    settings: type[Settings]
+    summary: str
+    citation: str
+
+
+_REID = "Reid 2010"
+COMBINERS = {
+    "select-best": Entry(baselines.select_best, Settings, "The most accurate member", _REID),
+    "vote": Entry(baselines.vote, Settings, "One vote for each member", _REID),
+    "average": Entry(baselines.average, Settings, "The mean of the probabilities", _REID),
+    "sg-linear": Entry(unpenalised.linear, Settings, "StackingC by least squares", "Seewald 2002"),
+    "sg-ridge": Entry(penalised.ridge, _Ridge, "StackingC by ridge regression", _REID),
+    "sg-lasso": Entry(penalised.elastic_net, _Lasso, "StackingC by the lasso", _REID),
+    "sg-elastic-net": Entry(
+        penalised.elastic_net, _ElasticNet, "StackingC by the elastic net", _REID
+    ),
+    "sg-nonnegative": Entry(
+        unpenalised.nonnegative, Settings, "StackingC with no negative weight", _REID
+    ),
+    "sg-shared": Entry(
+        penalised.ridge, _SharedRidge, "sg-ridge with one penalty for all classes", _REID
+    ),
+    "sg-full": Entry(
+        penalised.multi_response,
+        _Ridge,
+        "Ridge regression on every class's probabilities",
+        "Ting & Witten 1999",
+    ),
+    "ensemble-selection": Entry(
+        ensemble_selection, _EnsembleSelection, "A greedily grown average", "Caruana et al. 2004"
+    ),
+}
+
+
+def named_combiner(kind: str, params: Mapping[str, Any], place: str) -> Combiner:
+    """Return a built-in combiner with its settings checked. `place` names it in a message."""
+    if kind not in COMBINERS:
+        raise InputError(f"{place}: there is no combiner '{kind}'. {suggest(kind, COMBINERS)}")
+    entry = COMBINERS[kind]
+    return partial(entry.fit, **entry.settings.checked(params, f"{place}: {kind}"))
