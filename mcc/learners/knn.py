@@ -1,0 +1,174 @@
+"""k nearest neighbours (Aha, Kibler & Albert 1991), as Weka's IBk behaves.
+
+Numbers are scaled by their range in the fit's rows. Weka also widens the ranges with each test
+row, so that its predictions depend on their order; this does not. All rows tied with the k-th
+vote, each with its weight, and every class starts with 1 / (total weight) of a vote.
+"""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.jit import kernel
+from mcc.learners.base import Model, Params, Query, Trainer
+from mcc.learners.trees.columns import rows_in_use
+from mcc.learners.trees.compiled import inner
+from mcc.learners.trees.settings import positive_integer, with_defaults
+from mcc.limits import fits_in_memory
+
+TIES_KEPT = 256
+"""For each scored row, on average. With more, the rows are scored in blocks and not shared."""
+LISTS_KEPT = 64
+"""The memory budget must have room for this many neighbour lists of the largest size."""
+
+
+@inner
+def _scale(value: float, low: float, high: float) -> float:
+    if low == high:
+        return 0.0
+    if math.isinf(high - low):
+        return (value / 2 - low / 2) / (high / 2 - low / 2)
+    return (value - low) / (high - low)
+
+
+@kernel
+def _scaled_columns(values: Floats, n_values: Ints, rows: Ints) -> tuple[Floats, Floats]:
+    """Return the rows as (columns, rows) with numbers from 0 to 1, and each column's range."""
+    scaled, ranges = np.empty((len(n_values), len(rows))), np.empty((len(n_values), 2))
+    for column in range(len(n_values)):
+        low, high = np.inf, -np.inf
+        for index in range(len(rows)):
+            value = scaled[column, index] = values[rows[index], column]
+            low, high = min(low, value), max(high, value)
+        ranges[column, 0], ranges[column, 1] = low, high
+        for index in range(0 if n_values[column] else len(rows)):
+            scaled[column, index] = _scale(scaled[column, index], low, high)
+    return scaled, ranges
+
+
+@inner
+def _measure(scaled: Floats, ranges: Floats, n_values: Ints, point: Floats, result: Floats) -> None:
+    """Write squared distances. Each is summed in column order, which settles near ties."""
+    for index in range(len(result)):
+        result[index] = 0.0
+    for column in range(len(n_values)):
+        others, value = scaled[column], point[column]
+        if n_values[column]:
+            for index in range(len(result)):
+                result[index] += 1.0 if others[index] != value else 0.0
+        else:
+            value = _scale(value, ranges[column, 0], ranges[column, 1])
+            for index in range(len(result)):
+                result[index] += (others[index] - value) * (others[index] - value)
+
+
+@inner
+def _kth_least(distances: Floats, least: Floats) -> float:
+    for index in range(len(least)):
+        least[index] = np.inf
+    bound = np.inf
+    for distance in distances:
+        if distance < bound:
+            index = len(least) - 1
+            while index and least[index - 1] > distance:
+                least[index] = least[index - 1]
+                index -= 1
+            least[index] = distance
+            bound = least[-1]
+    return bound
+
+
+@kernel
+def _find_neighbours(
+    values: Floats, n_values: Ints, rows: Ints, points: Floats, k: int, room: int
+) -> tuple[Ints, Ints]:
+    """List the neighbours of as many points as fit in `room`, and where each point's list ends."""
+    scaled, ranges = _scaled_columns(values, n_values, rows)
+    distances, least = np.empty(len(rows)), np.empty(min(k, len(rows)))
+    found, ends = np.empty(room + len(rows), np.uint32), np.empty(len(points), np.int64)
+    count, n_done = 0, 0
+    while n_done < len(points) and count <= room:
+        _measure(scaled, ranges, n_values, points[n_done], distances)
+        bound = _kth_least(distances, least)
+        for index in range(len(rows)):
+            if distances[index] <= bound:
+                found[count] = rows[index]
+                count += 1
+        ends[n_done] = count
+        n_done += 1
+    return found[:count].copy(), ends[:n_done]
+
+
+@kernel
+def _vote(
+    found: Ints, ends: Ints, labels: Ints, weights: Floats, prior: float, result: Floats
+) -> None:
+    start = 0
+    for point in range(len(ends)):
+        votes, total = result[point], prior * result.shape[1]
+        for label in range(len(votes)):
+            votes[label] = prior
+        for row in found[start : ends[point]]:
+            votes[labels[row]] += weights[row]
+            total += weights[row]
+        for label in range(len(votes)):
+            votes[label] /= total
+        start = ends[point]
+
+
+@dataclass(eq=False)
+class Neighbours(Model):
+    """Models of one trainer share its features and weights, in memory and in one pickle."""
+
+    features: Features
+    digest: bytes
+    weights: Floats
+    labels: Ints
+    rows: Ints
+    prior: float
+    n_classes: int
+    k: int
+
+    def probabilities(self, query: Query) -> Floats:
+        points = query.features.values
+        result = np.empty((len(points), self.n_classes))
+        key = ("neighbours", self.digest, self.rows.tobytes(), self.k)
+        found, ends = query.shared(key, lambda: self._search(points))
+        done = 0
+        while True:
+            _vote(found, ends, self.labels, self.weights, self.prior, result[done:])
+            done += len(ends)
+            if done == len(points):
+                return result
+            found, ends = self._search(points[done:])
+
+    def _search(self, points: Floats) -> tuple[Ints, Ints]:
+        room = len(points) * min(self.k + TIES_KEPT, len(self.rows))
+        while room and not fits_in_memory(LISTS_KEPT * 4 * room):
+            room //= 2
+        values, n_values = self.features.values, self.features.n_values
+        return _find_neighbours(values, n_values, self.rows, points, self.k, room)
+
+
+class NeighborsTrainer(Trainer):
+    defaults: ClassVar[Params] = {"n_neighbors": 1}
+
+    def __init__(self, features: Features, weights: Floats | None = None) -> None:
+        super().__init__(features, weights)
+        self.weights = np.array(self.weights, dtype=np.float64)
+        content = features.n_values.tobytes() + features.values.tobytes()
+        self._digest = hashlib.sha256(content).digest()
+
+    def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Neighbours:
+        k = positive_integer(with_defaults(self.defaults, params), "n_neighbors")
+        labels = np.array(labels, dtype=np.int64)
+        rows = rows_in_use(labels, self.weights)
+        prior = 1 / float(self.weights.take(rows).sum()) if len(rows) else 1.0
+        return Neighbours(
+            self.features, self._digest, self.weights, labels, rows, prior, n_classes, k
+        )

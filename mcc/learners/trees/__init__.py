@@ -1,0 +1,1 @@
+"""What the tree learners share: sorted columns, resampling, and one form for fitted trees."""

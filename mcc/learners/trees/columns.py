@@ -1,0 +1,124 @@
+"""Columns sorted once for each training set, so that no node compares values to sort its rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.jit import kernel
+from mcc.learners.trees.compiled import inner, lowest_bit
+
+
+class Columns(NamedTuple):
+    """All but `n_values` are (columns, rows). Unsigned indices spare numba a sign check."""
+
+    values: Floats
+    n_values: Ints
+    order: Ints
+    """The rows by rising value, and equal values by rising row."""
+    place: Ints
+    """The inverse of `order`."""
+
+
+def sort_columns(features: Features) -> Columns:
+    values = np.array(features.values.T, dtype=np.float64, order="C")
+    order = np.argsort(values, axis=1, kind="stable")
+    place = np.empty(values.shape, np.uint32)
+    np.put_along_axis(place, order, np.arange(len(features), dtype=np.uint32)[None], axis=1)
+    n_values = np.array(features.n_values, dtype=np.int64)
+    return Columns(values, n_values, np.ascontiguousarray(order, dtype=np.uint32), place)
+
+
+@kernel
+def rows_in_use(labels: Ints, weights: Floats) -> Ints:
+    """Return the rows that are neither left out nor weightless."""
+    rows = np.empty(len(labels), np.uint32)
+    count = 0
+    for row in range(len(labels)):
+        rows[count] = row
+        count += (labels[row] >= 0) & (weights[row] > 0)
+    return rows[:count]
+
+
+@kernel
+def new_marks(n_rows: int) -> Ints:
+    """Return the scratch space of `sort_rows`: a bit for each row, then one for each 64 rows."""
+    return np.zeros(n_rows // 64 + n_rows // 4096 + 2, np.uint64)
+
+
+@inner
+def sort_rows(columns: Columns, column: int, rows: Ints, marks: Ints, result: Ints) -> None:
+    """Write `rows` in the column's order to `result`, which may be `rows` itself.
+
+    Each row sets the bit of its place. A second level of bits names the words in use, so the
+    cost follows the size of the node and not of the training set.
+    """
+    order, place = columns.order[column], columns.place[column]
+    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
+    used = marks[len(order) // 64 + 1 :]
+    for row in rows:
+        word = np.uint64(place[row]) >> six
+        marks[word] |= one << (np.uint64(place[row]) & low)
+        used[word >> six] |= one << (word & low)
+    count = np.uint64(0)
+    for block in range(len(used)):
+        words, used[block] = used[block], 0
+        while words:
+            word = (np.uint64(block) << six) + lowest_bit(words)
+            words &= words - one
+            bits, marks[word] = marks[word], 0
+            while bits:
+                result[count] = order[(word << six) + lowest_bit(bits)]
+                count += one
+                bits &= bits - one
+
+
+@inner
+def end_of_run(values: Floats, rows: Ints, start: int) -> int:
+    """Return where the run of equal values that begins at `rows[start]` stops."""
+    stop = start + 1
+    while stop < len(rows) and values[rows[stop]] == values[rows[start]]:
+        stop += 1
+    return stop
+
+
+@inner
+def partition(values: Floats, low: float, high: float, rows: Ints) -> int:
+    """Move the rows with low <= value < high to the front, and return their number."""
+    count = np.uint64(0)
+    for index in range(len(rows)):
+        row = rows[index]
+        rows[index] = rows[count]
+        rows[count] = row
+        count += np.uint64((low <= values[row]) & (values[row] < high))
+    return int(np.int64(count))
+
+
+@inner
+def midpoint(below: float, above: float) -> float:
+    """Return a threshold with below < threshold <= above, even at the limits of float64."""
+    middle = below / 2 + above / 2
+    return middle if below < middle <= above else above
+
+
+@inner
+def count_classes(labels: Ints, weights: Floats, rows: Ints, counts: Floats) -> float:
+    """Fill `counts` with the weight of each class, and return their sum."""
+    for label in range(len(counts)):
+        counts[label] = 0
+    total = 0.0
+    for row in rows:
+        counts[np.uint64(labels[row])] += weights[row]
+        total += weights[row]
+    return total
+
+
+@inner
+def majority(counts: Floats) -> int:
+    """Return the heaviest class, and the first of equals."""
+    best = 0
+    for label in range(len(counts)):
+        if counts[label] > counts[best]:
+            best = label
+    return best

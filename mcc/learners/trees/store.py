@@ -1,0 +1,142 @@
+"""The one form of all fitted trees: tests of the kind `value < threshold`, and nothing else.
+
+A nominal split becomes a small search tree over its codes, so prediction has a single loop, and
+a split costs room only for the values that reached it.
+
+A link that is 0 or more names a test. Otherwise `~link` names a leaf: below `n_classes` it is
+certain of that class, and from there on it is a row of `mixtures`. A slot is an index into
+`links`, which holds the links below and above each test's threshold.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.jit import kernel
+from mcc.learners.trees.compiled import inlined, inner
+
+ROOT = -1
+"""The slot of a tree's root while it grows."""
+TESTS, MIXTURES, LAST_ROOT = range(3)
+
+
+class Store(NamedTuple):
+    columns: Ints
+    thresholds: Floats
+    links: Ints
+    mixtures: Floats
+    """(leaves of more than one class, n_classes) frequencies."""
+    state: Ints
+    """The numbers of TESTS and MIXTURES in use, and the link in the ROOT slot."""
+
+
+@kernel
+def new_store(n_tests: int, n_mixtures: int, n_classes: int) -> Store:
+    return Store(
+        np.empty(n_tests, np.uint32),
+        np.empty(n_tests),
+        np.empty(2 * n_tests, np.int32),
+        np.empty((n_mixtures, n_classes)),
+        np.zeros(3, np.int64),
+    )
+
+
+@kernel
+def resized(store: Store, n_tests: int, n_mixtures: int) -> Store:
+    """Copy a store into one with just this much room."""
+    copy = new_store(n_tests, n_mixtures, store.mixtures.shape[1])
+    for test in range(store.state[TESTS]):
+        copy.columns[test] = store.columns[test]
+        copy.thresholds[test] = store.thresholds[test]
+    for slot in range(2 * store.state[TESTS]):
+        copy.links[slot] = store.links[slot]
+    for leaf in range(store.state[MIXTURES]):
+        for label in range(store.mixtures.shape[1]):
+            copy.mixtures[leaf, label] = store.mixtures[leaf, label]
+    for index in range(len(store.state)):
+        copy.state[index] = store.state[index]
+    return copy
+
+
+@kernel
+def with_room_for_tree(store: Store, n_rows: int) -> Store:
+    """Make room for any tree over this many rows: 2n nodes, and two tests for each at most."""
+    n_tests, n_mixtures = store.state[TESTS] + 4 * n_rows, store.state[MIXTURES] + 2 * n_rows + 1
+    if n_tests <= len(store.columns) and n_mixtures <= len(store.mixtures):
+        return store
+    return resized(store, n_tests + store.state[TESTS], n_mixtures + store.state[MIXTURES] + n_rows)
+
+
+@inlined
+def set_link(store: Store, slot: int, link: int) -> None:
+    if slot == ROOT:
+        store.state[LAST_ROOT] = link
+    else:
+        store.links[slot] = link
+
+
+@inlined
+def add_test(store: Store, column: int, threshold: float) -> int:
+    """Return a new test, whose slots are 2 * test (below) and 2 * test + 1."""
+    test = store.state[TESTS]
+    store.state[TESTS] += 1
+    store.columns[test], store.thresholds[test] = column, threshold
+    return test
+
+
+@inner
+def add_leaf(store: Store, counts: Floats) -> int:
+    """Return the link to a leaf with these class weights. With no weight at all it is uniform."""
+    total, n_present, present = 0.0, 0, 0
+    for label in range(len(counts)):
+        total += counts[label]
+        if counts[label] > 0:
+            n_present, present = n_present + 1, label
+    if n_present == 1:
+        return ~present
+    leaf = store.state[MIXTURES]
+    store.state[MIXTURES] += 1
+    for label in range(len(counts)):
+        store.mixtures[leaf, label] = counts[label] / total if n_present else 1 / len(counts)
+    return ~(len(counts) + leaf)
+
+
+@inner
+def add_value_test(store: Store, column: int, code: float, unseen: int) -> tuple[int, int, int]:
+    """Split one nominal code from the rest. Return the link, and the slots of those two."""
+    first = add_test(store, column, code)
+    equal = add_test(store, column, code + 1)
+    other = add_test(store, column, 0.0)
+    store.links[2 * first], store.links[2 * first + 1] = other, equal
+    store.links[2 * equal + 1], store.links[2 * other] = other, unseen
+    return first, 2 * equal, 2 * other + 1
+
+
+@inner
+def add_branches(store: Store, column: int, branches: Ints, fallback: int) -> int:
+    """Split on rising nominal codes, which `branches` holds, and replace each by its slot.
+
+    Every other code leads to the link `fallback`. Return the link to the split.
+    """
+    before = store.state[TESTS] - 1
+    for index in range(len(branches)):
+        code = branches[index]
+        if index == 0 or store.thresholds[store.state[TESTS] - 1] != code:
+            add_test(store, column, float(code))
+        branches[index] = add_test(store, column, code + 1.0) - before
+    # Numbered from 1 in rising order, the tests form a balanced tree by their lowest set bits.
+    count = store.state[TESTS] - 1 - before
+    root = 1
+    for number in range(1, count + 1):
+        test, step = before + number, (number & -number) // 2
+        if 2 * step == number:
+            root = number
+        store.links[2 * test] = test - step if step else fallback
+        while number + step > count:
+            step //= 2
+        store.links[2 * test + 1] = test + step if step else fallback
+    for index in range(len(branches)):
+        upper = branches[index]
+        branches[index] = 2 * (before + upper) - (0 if upper % 2 else 1)
+    return before + root
