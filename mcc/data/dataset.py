@@ -1,0 +1,79 @@
+"""A labelled table, and what identifies it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mcc import identity
+from mcc.arrays import Bools, Ints
+
+
+def is_nominal(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def with_sorted_classes(y: pd.Series) -> pd.Series:
+    """Return categorical labels whose categories are those present, in sorted order."""
+    present = y.cat.remove_unused_categories()
+    return present.cat.reorder_categories(sorted(present.cat.categories))
+
+
+def _content(column: pd.Series) -> object:
+    if is_nominal(column):
+        return [list(column.cat.categories), column.cat.codes.to_numpy(np.int32)]
+    values = column.to_numpy()
+    # Zero and NaN each have several bit patterns.
+    return np.where(np.isnan(values), np.nan, values + 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`X` has float64 and categorical columns, and `y` is categorical, with text labels.
+
+    Their index is each row's number in the file, from 0; a test file's rows follow on.
+    """
+
+    name: str
+    source: str
+    X: pd.DataFrame
+    y: pd.Series
+    groups: Ints | None = None
+    is_test: Bools | None = None
+    """Marks the rows of a given test file."""
+
+    @cached_property
+    def labels(self) -> Ints:
+        """Each row's position in `y.cat.categories`."""
+        return self.y.cat.codes.to_numpy(np.int64)
+
+    @cached_property
+    def digest(self) -> str:
+        """A key of the content alone: no name, path or file format changes it."""
+        columns = [_content(column) for _, column in self.X.items()]
+        labels = _content(with_sorted_classes(self.y))
+        return identity.digest(columns, labels, self.groups, self.is_test)
+
+    def take(self, rows: Ints | Bools) -> "Dataset":
+        return replace(
+            self,
+            X=self.X.iloc[rows],
+            y=self.y.iloc[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            is_test=None if self.is_test is None else self.is_test[rows],
+        )
+
+    def describe(self) -> dict[str, int | float]:
+        """Return the properties of the thesis's Table 5.2; entropy is 1 for equal classes."""
+        counts = np.bincount(self.labels)
+        shares = counts[counts > 0] / len(self.y)
+        entropy = -(shares @ np.log(shares)) / np.log(len(shares)) if len(shares) > 1 else 0.0
+        nominal = sum(isinstance(dtype, pd.CategoricalDtype) for dtype in self.X.dtypes)
+        return {
+            "rows": len(self.y),
+            "classes": len(shares),
+            "entropy": round(float(entropy), 6),
+            "numeric": self.X.shape[1] - nominal,
+            "nominal": nominal,
+        }

@@ -1,0 +1,112 @@
+"""The steps of preparation that happen once, before any repeat is drawn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mcc import limits
+from mcc.data.bins import equal_frequency_bins
+from mcc.data.dataset import Dataset, is_nominal, with_sorted_classes
+from mcc.data.spec import DatasetEntry, Prepare
+from mcc.errors import InputError
+from mcc.identity import seed_of
+
+_FEW_CLASSES = 20
+
+
+class TooFewRowsError(InputError):
+    """A numeric target cannot fill that many bins, though it may fill fewer."""
+
+
+def merged(config_prepare: Prepare, entry: DatasetEntry) -> Prepare:
+    """Return the config's settings, overridden by the keys that `entry` spells out."""
+    if entry.prepare is None:
+        return config_prepare
+    return config_prepare.model_copy(update=entry.prepare.model_dump(exclude_unset=True))
+
+
+def prepare(dataset: Dataset, settings: Prepare, seed: int) -> Dataset:
+    """Apply `settings` in the order of the thesis's Section 5.3.1, and check what is left."""
+    if settings.bins:
+        dataset = _binned(dataset, settings.bins, settings.min_class_rows)
+    if settings.min_class_rows > 1:
+        class_rows = np.bincount(dataset.labels)[dataset.labels]
+        dataset = dataset.take(class_rows >= settings.min_class_rows)
+    _check_classes(dataset, settings)
+    if settings.impute == "before-split":
+        dataset = replace(dataset, X=_filled(dataset.X))
+    if settings.deduplicate:
+        dataset = _deduplicated(dataset)
+        _check_classes(dataset, settings)
+    if settings.drop_constant:
+        dataset = replace(dataset, X=dataset.X.loc[:, dataset.X.nunique() > 1])
+    if dataset.X.shape[1] == 0:
+        raise InputError(
+            f"{dataset.source} has no feature that varies. Give it a column to learn from."
+        )
+    y = with_sorted_classes(dataset.y)
+    if settings.shuffle_labels:
+        order = np.random.default_rng(seed_of(seed, dataset.digest, "shuffle")).permutation(len(y))
+        y = y.iloc[order].set_axis(y.index)
+    return replace(dataset, y=y)
+
+
+def _binned(dataset: Dataset, n_bins: int, min_class_rows: int) -> Dataset:
+    y = dataset.y.cat.remove_unused_categories()
+    numbers = pd.to_numeric(y.cat.categories.str.replace(",", "."), errors="coerce")
+    is_number = np.isfinite(numbers.to_numpy(float))
+    if not is_number.all():
+        raise InputError(
+            f"{dataset.source}: bins needs a numeric target, but '{y.name}' holds "
+            f"'{y.cat.categories[~is_number][0]}'. Remove bins, or choose another target."
+        )
+    if numbers.nunique() < n_bins:
+        raise TooFewRowsError(
+            f"{dataset.source}: '{y.name}' has {numbers.nunique()} distinct values, "
+            f"too few for {n_bins} bins. Use fewer bins."
+        )
+    bins = equal_frequency_bins(numbers.to_numpy(float)[y.cat.codes], n_bins)
+    smallest = np.bincount(bins).min()
+    if smallest < min_class_rows:
+        raise TooFewRowsError(
+            f"{dataset.source}: {n_bins} bins leave a class of {smallest} rows, but "
+            f"min_class_rows is {min_class_rows}. Use fewer bins."
+        )
+    names = [f"bin{number:0{len(str(n_bins))}}" for number in range(1, n_bins + 1)]
+    labels = pd.Series(pd.Categorical.from_codes(bins, names), index=y.index, name=y.name)
+    return replace(dataset, y=labels)
+
+
+def _check_classes(dataset: Dataset, settings: Prepare) -> None:
+    n_rows, n_classes = len(dataset.y), dataset.y.nunique()
+    target = f"{dataset.source}: the target '{dataset.y.name}'"
+    if n_classes < 2:
+        if settings.min_class_rows > 1:
+            raise InputError(
+                f"{target} has fewer than two classes of {settings.min_class_rows} rows or more. "
+                "Lower min_class_rows, or choose another target."
+            )
+        raise InputError(f"{target} has only one class. Choose another column with `target`.")
+    if n_classes == n_rows or n_classes > max(_FEW_CLASSES, n_rows / 2):
+        raise InputError(
+            f"{target} has {n_classes:,} classes in {n_rows:,} rows, so it looks continuous or "
+            "like an identifier. Choose another column with `target`, or cut a numeric one into "
+            "classes with `prepare: {bins: 5}`."
+        )
+    limits.CLASSES.check(n_classes, f"{target}, with {n_classes:,} classes,")
+
+
+def _filled(X: pd.DataFrame) -> pd.DataFrame:
+    gappy = X.loc[:, X.isna().any() & X.notna().any()]
+    typical = {
+        name: column.mode().iloc[0] if is_nominal(column) else column.mean()
+        for name, column in gappy.items()
+    }
+    return X.fillna(typical)
+
+
+def _deduplicated(dataset: Dataset) -> Dataset:
+    keep = ~dataset.X.duplicated().to_numpy()
+    # A given test file is a benchmark that others score on too, so it stays whole.
+    return dataset.take(keep if dataset.is_test is None else keep | dataset.is_test)

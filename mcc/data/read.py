@@ -1,0 +1,25 @@
+"""The one way in: choose a reader by what a source holds, whatever its name says."""
+
+from collections.abc import Sequence
+
+from mcc.data import files
+from mcc.data.archive import read_member
+from mcc.data.arff import read_arff
+from mcc.data.builtin import builtin_table
+from mcc.data.catalogue import thesis_table
+from mcc.data.sources import Source
+from mcc.data.table import Table
+
+
+def read_table(source: Source, target: str | None = None, as_text: Sequence[str] = ()) -> Table:
+    """Read all columns. In a file without types, the target and `as_text` stay as written."""
+    if source.scheme == "builtin":
+        return builtin_table(source.key)
+    if source.scheme == "thesis":
+        return thesis_table(source.key)
+    where = source.label
+    if source.member is None:
+        content = files.read_bytes(source.path, where)
+    else:
+        content = read_member(source.path, source.member, where)
+    return read_arff(files.table_text(files.unpacked(content, where), where), where)

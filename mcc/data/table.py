@@ -1,0 +1,79 @@
+"""What every reader returns, and how its columns are found by name."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mcc.arrays import Floats, Ints
+from mcc.errors import InputError, suggest
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every column of a file, as float64 or as categorical text."""
+
+    frame: pd.DataFrame
+    target: str
+    """The column of labels, unless the user names another."""
+    lines: Sequence[int] | None = None
+    """Each row's line in the file, where the reader kept count."""
+
+
+class Words(NamedTuple):
+    """A column as the file spells it. Each distinct spelling is interpreted only once."""
+
+    codes: Ints
+    spellings: list[str]
+    """In order of first appearance."""
+
+    @classmethod
+    def of(cls, cells: Sequence[str] | np.ndarray) -> "Words":
+        codes, spellings = pd.factorize(np.asarray(cells, dtype=object))
+        return cls(codes, [spelling.strip() for spelling in spellings])
+
+    def first_row(self, spelling: str) -> int:
+        return int((self.codes == self.spellings.index(spelling)).argmax())
+
+    def as_numbers(self, meanings: Sequence[float | None]) -> Floats:
+        """Return the column, given what each spelling means; None is missing."""
+        return np.array(meanings, dtype=float)[self.codes]
+
+    def as_nominal(
+        self, meanings: Sequence[str | None], categories: Sequence[str] | None = None
+    ) -> pd.Categorical:
+        if categories is None:
+            categories = sorted({meaning for meaning in meanings if meaning is not None})
+        code_of = {None: -1} | {value: code for code, value in enumerate(categories)}
+        codes = np.array([code_of[meaning] for meaning in meanings], dtype=np.int64)
+        return pd.Categorical.from_codes(codes[self.codes], pd.Index(categories, dtype=str))
+
+
+def default_target(names: Sequence[str]) -> str:
+    return next((name for name in names if name.lower() == "class"), names[-1])
+
+
+def _loosely(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def find_column(name: str, names: Sequence[str], where: str) -> str:
+    """Return the column called `name`, or the only one that differs just in case or spacing."""
+    if name in names:
+        return name
+    alike = [each for each in names if _loosely(each) == _loosely(name)]
+    if len(alike) != 1:
+        raise InputError(f"{where} has no column '{name}'. {suggest(name, names)}")
+    return alike[0]
+
+
+def number_as_label(number: float) -> str:
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def shortened(text: str) -> str:
+    """Return a file's text at a length that suits a message."""
+    return text if len(text) <= 60 else f"{text[:57]}..."
