@@ -1,0 +1,1 @@
+"""One module for each format, whose `render` turns a document into text."""

@@ -1,0 +1,60 @@
+"""The compact table of an experiment: each method's mean score and mean rank."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mcc.report.document import Block, Paragraph, Section, Strong, Table
+from mcc.report.formats import text
+from mcc.report.labels import decimals, label, oracle_warning
+from mcc.stats.experiment import counted
+from mcc.stats.panels import Panel, gathered_notes, panels
+from mcc.stats.results_folder import read_results
+
+_MOST_COLUMNS = 6
+
+
+def _cells(panel: Panel) -> dict[str, str]:
+    best, places, cells = min(panel.mean_ranks.values()), decimals(panel), {}
+    for method, mean in panel.means.mean().items():
+        rank, cell = panel.mean_ranks[method], f"{mean:.{places}f}"
+        if len(panel.methods) > 1:
+            cell = (Strong if rank == best else str)(f"{cell} ({rank:.2f})")
+        cells[label(panel, method)] = cell
+    return cells
+
+
+def summary_table(found: Sequence[Panel]) -> Table:
+    """For panels of one metric, none of them empty."""
+    cells = [_cells(panel) for panel in found]
+    methods = list(dict.fromkeys(method for row in cells for method in row))
+    grid = [["Learner" if found[0].learner else "Group", *methods]]
+    grid += [
+        [panel.group, *(row.get(method, "") for method in methods)]
+        for panel, row in zip(found, cells, strict=True)
+    ]
+    sizes = {len(panel.datasets) for panel in found}
+    if len(sizes) > 1:
+        for line, size in zip(grid, ["Data sets", *(len(p.datasets) for p in found)], strict=True):
+            line.append(str(size))
+    if len(methods) > max(_MOST_COLUMNS, len(found)):
+        grid = [list(column) for column in zip(*grid, strict=True)]
+        grid[0][0] = "Method"
+    over = counted(min(sizes), "data set") if len(sizes) == 1 else "data sets"
+    direction = "higher" if found[0].higher_is_better else "lower"
+    ranked = any(len(panel.methods) > 1 for panel in found)
+    ranks = ", and in brackets the mean rank (1 is best)" if ranked else ""
+    caption = f"Mean {found[0].metric} over {over} ({direction} is better){ranks}."
+    return Table(caption, grid[0], grid[1:])
+
+
+def summary_text(folder: Path) -> str:
+    """What `mcc run` prints at its end. It loads neither matplotlib nor scipy, to stay quick."""
+    experiment = read_results(folder)
+    by_metric = [panels(experiment, metric) for metric in experiment.metrics]
+    everything = [panel for found in by_metric for panel in found]
+    filled = [[panel for panel in found if panel.datasets] for found in by_metric]
+    blocks: list[Block] = [summary_table(found) for found in filled if found]
+    blocks = blocks or [Paragraph("There are no scores to show yet.")]
+    blocks += oracle_warning(everything)
+    blocks += [Paragraph(note, is_warning=True) for note in gathered_notes(everything)]
+    return text.render(Section("", blocks))

@@ -1,0 +1,142 @@
+"""All the comparisons that a request asks for, over one or more experiments."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from mcc.errors import InputError, notice, suggest
+from mcc.stats.compare import Comparison, compare
+from mcc.stats.experiment import Experiment, known_direction, listed
+from mcc.stats.options import Options
+from mcc.stats.panels import Panel, gathered_notes, panels
+
+_SOUNDS_LIKE_A_LOSS = re.compile(r"(?<![a-z])(err(ors?)?|loss|r?mse|mae|time|seconds)(?![a-z])")
+
+
+@dataclass(frozen=True)
+class Analysis:
+    experiment: Experiment
+    panels: list[Panel]
+    """By metric, then learner, then swept value. None is empty."""
+    comparisons: list[Comparison]
+    """One for each panel or, under the corrected t test, for each data set of each panel."""
+    notes: list[str]
+    """All that a reader must know: what is missing, and what was assumed."""
+
+    @property
+    def metrics(self) -> list[str]:
+        return list(dict.fromkeys(panel.metric for panel in self.panels))
+
+    def panels_of(self, metric: str) -> list[Panel]:
+        return [panel for panel in self.panels if panel.metric == metric]
+
+    def comparisons_of(self, metric: str) -> list[Comparison]:
+        return [each for each in self.comparisons if each.panel.metric == metric]
+
+
+def _direction_notes(experiment: Experiment, metric: str, lower_is_better: bool) -> list[str]:
+    known = experiment.metrics[metric]
+    if lower_is_better and known:
+        return [f"Higher {metric} is better, but --lower-is-better ranks the lowest first."]
+    name = experiment.name if metric == "score" else metric
+    if known is None and not lower_is_better and _SOUNDS_LIKE_A_LOSS.search(name.lower()):
+        return [f"The highest {metric} ranks first. If it is a loss, add --lower-is-better."]
+    return []
+
+
+def _compared(
+    panel: Panel, experiment: Experiment, options: Options
+) -> tuple[Comparison, list[str]]:
+    fraction = options.test_fraction or experiment.test_fractions.get(panel.datasets[0])
+    comparison = compare(panel, replace(options, test_fraction=fraction))
+    applied, notes = comparison.options, []
+    if applied.test == "corrected-t" and fraction is None:
+        notes.append("Each repeat is taken to test on a third of the rows; see --test-fraction.")
+    if applied.test != options.test and options.test != Options.test:
+        notes.append(f"With one data set, --test {options.test} gives way to {applied.test}.")
+    if options.control is not None and applied.control is None:
+        notes.append(f"There is no {options.control} in {panel.group}, so all pairs are compared.")
+    return comparison, notes
+
+
+def _analyse_one(
+    experiment: Experiment,
+    metrics: list[str],
+    options: Options,
+    across_learners: bool,
+    lower_is_better: bool,
+) -> Analysis:
+    found = [
+        p for name in metrics for p in panels(experiment, name, across_learners, lower_is_better)
+    ]
+    notes = [*experiment.notes, *gathered_notes(found)]
+    for metric in metrics:
+        notes += _direction_notes(experiment, metric, lower_is_better)
+    found = [panel for panel in found if panel.datasets]
+    tested = found
+    if options.test == "corrected-t":
+        tested = [panel.only(dataset) for panel in found for dataset in panel.datasets]
+    comparisons = []
+    for panel in tested:
+        comparison, assumptions = _compared(panel, experiment, options)
+        comparisons.append(comparison)
+        notes += assumptions
+    if len({panel.learner for panel in found}) > 1 and not any(c.pairs for c in comparisons):
+        notes.append("Each learner has one method. To compare the learners, add --across-learners.")
+    return Analysis(experiment, found, comparisons, list(dict.fromkeys(notes)))
+
+
+def _chosen_metrics(experiment: Experiment, wanted: Sequence[str]) -> list[str]:
+    by_lowercase = {name.lower(): name for name in experiment.metrics}
+    names = (
+        name if name in experiment.metrics else by_lowercase.get(name.lower()) for name in wanted
+    )
+    return [name for name in dict.fromkeys(names) if name is not None]
+
+
+def _name_unnamed_metric(experiment: Experiment, wanted: Sequence[str]) -> Experiment:
+    """A table that does not say what it measures takes the name given to it."""
+    if len(wanted) != 1 or experiment.metrics != {"score": None} or wanted[0] in experiment.keys:
+        return experiment
+    scores = experiment.scores.rename(columns={"score": wanted[0]})
+    return replace(experiment, scores=scores, metrics={wanted[0]: known_direction(wanted[0])})
+
+
+def analyse(
+    experiments: Sequence[Experiment],
+    metrics: Sequence[str] = (),
+    options: Options | None = None,
+    *,
+    across_learners: bool = False,
+    lower_is_better: bool = False,
+    first_metric_only: bool = False,
+) -> list[Analysis]:
+    """With no `metrics`, take each experiment's own. Every note is also given as a notice."""
+    options = options or Options()
+    experiments = [_name_unnamed_metric(each, metrics) for each in experiments]
+    for metric in metrics:
+        if not any(_chosen_metrics(each, [metric]) for each in experiments):
+            known = dict.fromkeys(name for each in experiments for name in each.metrics)
+            raise InputError(f"--metric: these scores have no '{metric}'. {suggest(metric, known)}")
+    analyses = []
+    for experiment in experiments:
+        own = list(experiment.metrics)[: 1 if first_metric_only else None]
+        if chosen := _chosen_metrics(experiment, metrics or own):
+            analyses.append(
+                _analyse_one(experiment, chosen, options, across_learners, lower_is_better)
+            )
+        else:
+            notice(f"{experiment.name} is left out: it has no {listed(metrics)}.")
+    methods = dict.fromkeys(m for a in analyses for c in a.comparisons for m in c.panel.methods)
+    if methods and options.control is not None and options.control not in methods:
+        hint = suggest(options.control, methods)
+        raise InputError(f"--control: no method is named '{options.control}'. {hint}")
+    for analysis in analyses:
+        for note in analysis.notes:
+            notice(f"{analysis.experiment.name}: {note}" if len(experiments) > 1 else note)
+    if not methods:
+        raise InputError(
+            f"{listed([each.name for each in experiments])}: no data set has a score for every "
+            "method. Finish the runs, fill in the scores, or remove the methods that lack them."
+        )
+    return analyses

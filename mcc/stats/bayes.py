@@ -1,0 +1,41 @@
+"""The Bayesian signed-rank test (Benavoli et al. 2014; with a rope, Benavoli et al. 2017)."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.stats.ties import rounded
+
+_SAMPLES = 50_000
+_PRIOR_STRENGTH = 0.5
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The probabilities that a leads by more than the rope, that neither does, and that b does."""
+
+    a_better: float
+    equivalent: float
+    b_better: float
+
+
+@lru_cache(maxsize=1)
+def _weights(n: int) -> Floats:
+    # A fixed seed: the same table must always get the same verdict.
+    return np.random.default_rng(0).dirichlet([_PRIOR_STRENGTH, *[1.0] * n], _SAMPLES)
+
+
+def bayesian_signed_rank(advantages: Floats, rope: float) -> Posterior:
+    """`advantages` is positive where a is better. The prior is one pseudo-observation at zero."""
+    points = np.concatenate([[0.0], advantages])
+    means = rounded((points[:, None] + points) / 2)
+    weights = _weights(len(advantages))
+    a_mass, b_mass = (
+        ((weights @ np.heaviside(side * means - rope, 0.5)) * weights).sum(axis=1)
+        for side in (1, -1)
+    )
+    masses = np.array([a_mass, 1 - a_mass - b_mass, b_mass])
+    is_largest = masses == masses.max(axis=0)
+    return Posterior(*(is_largest / is_largest.sum(axis=0)).mean(axis=1).tolist())

@@ -1,0 +1,52 @@
+"""The scores of one experiment, in one shape wherever they came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mcc.results.folder import IDENTITY_COLUMNS
+
+ORACLE_SELECTIONS = ("shared-oracle", "independent-oracle")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    scores: pd.DataFrame
+    """The columns of `scores.csv`: text up to the swept keys, then floats, NaN where missing.
+    Anyone else's table has its methods under `reduction`, and empty text for what it lacks."""
+    metrics: dict[str, bool | None]
+    """Whether higher is better, or None where the source does not say. The first is the default."""
+    sweep: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What is missing or was left out."""
+    test_fractions: dict[str, float] = field(default_factory=dict)
+    """By data set, where known."""
+    folder: Path | None = None
+    """Set where the scores are those of exactly one results folder."""
+    manifest: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that identify a row."""
+        return [*IDENTITY_COLUMNS, *self.sweep]
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Join names for a message, cutting a long list short."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def known_direction(metric: str) -> bool | None:
+    """Whether higher is better, for a table without a manifest that names one of mcc's metrics."""
+    if metric.lower() in ("accuracy", "balanced_accuracy", "macro_f1", "rectified_brier"):
+        return True
+    return False if metric.lower() == "log_loss" else None

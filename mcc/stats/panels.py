@@ -1,0 +1,191 @@
+"""Cutting an experiment into panels: the tables, data sets by methods, that are compared."""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
+
+from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment, counted, listed
+from mcc.stats.ties import rank_rows
+
+_METHOD_PARTS = ["learner", "reduction", "selection"]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One metric of the methods that share a learner and a swept value."""
+
+    scores: pd.DataFrame
+    """Indexed by (dataset, repeat), a column for each method. Every method has every data set."""
+    metric: str = "score"
+    higher_is_better: bool = True
+    group: str = "all"
+    learner: str = ""
+    sweep: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    """Each method's learner, reduction and selection."""
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_means(
+        cls, means: pd.DataFrame, metric: str = "score", higher_is_better: bool = True
+    ) -> "Panel":
+        """From a full table with a row for each data set and a column for each method."""
+        index = pd.MultiIndex.from_product([means.index, [""]], names=["dataset", "repeat"])
+        return cls(means.set_axis(index), metric, higher_is_better)
+
+    @property
+    def methods(self) -> list[str]:
+        return list(self.scores.columns)
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(self.means.index)
+
+    @property
+    def oracles(self) -> list[str]:
+        """The methods that chose their hyperparameters on the test rows."""
+        return [name for name in self.methods if name in self.parts and self._is_oracle(name)]
+
+    def _is_oracle(self, method: str) -> bool:
+        return self.parts[method][2] in ORACLE_SELECTIONS
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        return self.scores.groupby("dataset", sort=False).mean()
+
+    @cached_property
+    def deviations(self) -> pd.DataFrame:
+        """The sample standard deviation over repeats; NaN where there is one."""
+        return self.scores.groupby("dataset", sort=False).std()
+
+    @cached_property
+    def repeats(self) -> pd.Series:
+        return self.scores.groupby("dataset", sort=False).count().min(axis=1)
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        ranks = rank_rows(self.means, self.higher_is_better)
+        return pd.DataFrame(ranks, self.means.index, self.means.columns)
+
+    @cached_property
+    def mean_ranks(self) -> dict[str, float]:
+        """Best first."""
+        return self.ranks.mean().sort_values(kind="stable").to_dict()
+
+    def only(self, dataset: str) -> "Panel":
+        group = dataset if self.group == "all" else f"{self.group}, {dataset}"
+        return replace(self, scores=self.scores.loc[[dataset]], group=group)
+
+
+def short_keys(keys: list[str]) -> dict[str, str]:
+    """Name each swept key by its last part, unless two would then be alike."""
+    last = [key.rpartition(".")[2] for key in keys]
+    return {key: end if last.count(end) == 1 else key for key, end in zip(keys, last, strict=True)}
+
+
+def _natural_order(values: tuple[str, ...]) -> list[tuple[int, float, str]]:
+    number = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+    return [(0, float(each), "") if number.fullmatch(each) else (1, 0, each) for each in values]
+
+
+def _name_methods(rows: pd.DataFrame) -> dict[str, tuple[str, str, str]]:
+    methods = rows[_METHOD_PARTS].drop_duplicates()
+    differing = [part for part in _METHOD_PARTS if methods[part].nunique() > 1] or ["reduction"]
+    return {
+        "/".join(filter(None, (getattr(method, part) for part in differing))): tuple(method)
+        for method in methods.itertuples(index=False)
+    }
+
+
+def _complete(scores: pd.DataFrame, datasets: list[str]) -> tuple[pd.DataFrame, list[str]]:
+    """Keep what can be compared fairly, and say what could not."""
+    notes = []
+    if empty := list(scores.columns[scores.isna().all()]):
+        notes.append(f"Left out for having no scores: {listed(empty)}.")
+        scores = scores.drop(columns=empty)
+    counts = scores.groupby("dataset", sort=False).count().reindex(datasets, fill_value=0)
+    has_all = (counts > 0).all(axis=1)
+    if not has_all.all():
+        lacking = [
+            f"{dataset} (no {listed(list(row.index[row == 0]), 3)})" if row.any() else dataset
+            for dataset, row in counts[~has_all].iterrows()
+        ]
+        notes.append(
+            f"Dropped {counted(len(lacking), 'data set')} with missing scores: "
+            f"{listed(lacking, 30)}."
+        )
+    counts = counts[has_all]
+    dataset_of_row = scores.index.get_level_values("dataset")
+    is_paired = scores.notna().all(axis=1)
+    paired = is_paired.groupby("dataset", sort=False).sum().reindex(counts.index)
+    unpaired = list(paired.index[paired == 0])
+    if unpaired:
+        notes.append(
+            f"The methods share no repeat on {listed(unpaired)}, so each is averaged over its own."
+        )
+    trimmed = paired[(paired > 0) & (paired < counts.max(axis=1))]
+    if len(trimmed):
+        kept = [f"{name} ({n} of {counts.loc[name].max()})" for name, n in trimmed.items()]
+        notes.append(
+            f"The methods have unequal repeats, so only those that all have count: {listed(kept)}."
+        )
+    elif not unpaired and paired.nunique() > 1:
+        fewer = [f"{name} ({n})" for name, n in paired[paired < paired.max()].items()]
+        notes.append(f"Unequal repeats: fewer than {paired.max()} on {listed(fewer)}.")
+    keep = dataset_of_row.isin(counts.index) & (is_paired | dataset_of_row.isin(unpaired))
+    return scores[keep], notes
+
+
+def _wide(rows: pd.DataFrame, metric: str, parts: dict[str, tuple[str, str, str]]) -> pd.DataFrame:
+    names = {method: name for name, method in parts.items()}
+    methods = [names[each] for each in zip(*(rows[part] for part in _METHOD_PARTS), strict=True)]
+    splits = pd.MultiIndex.from_frame(rows[["dataset", "repeat"]].drop_duplicates())
+    long = rows[["dataset", "repeat"]].assign(method=methods, score=rows[metric])
+    wide = long.pivot(index=["dataset", "repeat"], columns="method", values="score")
+    return wide.reindex(index=splits, columns=list(parts))
+
+
+def panels(
+    experiment: Experiment,
+    metric: str,
+    across_learners: bool = False,
+    lower_is_better: bool = False,
+) -> list[Panel]:
+    """One panel for each learner and swept value. A panel may be left with no data set."""
+    scores, short = experiment.scores, short_keys(experiment.sweep)
+    scores = scores.assign(_learner="" if across_learners else scores["learner"])
+    higher_is_better = not lower_is_better and experiment.metrics[metric] is not False
+    learners = list(scores["_learner"].unique())
+    groups = sorted(
+        scores.groupby(["_learner", *experiment.sweep], sort=False),
+        key=lambda group: (learners.index(group[0][0]), _natural_order(group[0][1:])),
+    )
+    all_datasets = list(scores["dataset"].unique())
+    found = []
+    for (learner, *values), rows in groups:
+        sweep = dict(zip(experiment.sweep, values, strict=True))
+        labels = [learner, *(f"{short[key]}={value}" for key, value in sweep.items() if value)]
+        group = ", ".join(filter(None, labels)) or "all"
+        parts = _name_methods(rows)
+        # A swept value may rule a data set out, as when it asks for more rows than there are.
+        datasets = list(rows["dataset"].unique()) if sweep else all_datasets
+        complete, notes = _complete(_wide(rows, metric, parts), datasets)
+        if complete.empty:
+            complete = complete.iloc[:0]
+            notes.append("No data set has a score for every method, so nothing is compared.")
+        found.append(Panel(complete, metric, higher_is_better, group, learner, sweep, parts, notes))
+    return found
+
+
+def gathered_notes(found: list[Panel]) -> list[str]:
+    """Each distinct note once, after the groups that it is about."""
+    groups: dict[str, dict[str, None]] = {}
+    for panel in found:
+        for note in panel.notes:
+            groups.setdefault(note, {})[panel.group] = None
+    return [
+        note if list(names) == ["all"] else f"{listed([f'[{name}]' for name in names], 4)} {note}"
+        for note, names in groups.items()
+    ]

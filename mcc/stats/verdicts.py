@@ -1,0 +1,89 @@
+"""What a comparison found, in plain sentences."""
+
+from collections.abc import Callable
+
+from mcc.stats.compare import Comparison, Pair
+from mcc.stats.experiment import counted, listed
+from mcc.stats.options import TESTS
+
+Label = Callable[[str], str]
+
+
+def p_text(p: float) -> str:
+    return f"{p:.4f}" if p >= 0.0001 else f"{p:.1e}"
+
+
+def describe_test(comparison: Comparison, label: Label = str) -> str:
+    options = comparison.options
+    name = TESTS[options.test]
+    name = name[0].upper() + name[1:]
+    if options.rope is not None:
+        return f"{name}, with differences up to {options.rope:g} taken as equivalent"
+    if options.test_fraction is not None:
+        name += f" (test fraction {options.test_fraction:.3g})"
+    if options.test != "nemenyi" and len(comparison.pairs) > 1:
+        family = "over all pairs"
+        if options.control is not None:
+            family = f"against {label(options.control)}"
+        name += f" with Holm's correction {family}"
+    return f"{name}, at the {options.alpha:g} level"
+
+
+def pair_verdict(pair: Pair, comparison: Comparison, label: Label = str) -> str:
+    a, b = label(pair.a), label(pair.b)
+    if pair.winner is not None:
+        winner, loser = (a, b) if pair.winner == pair.a else (b, a)
+        return (
+            f"{winner} is {'credibly' if pair.posterior else 'significantly'} better than {loser}."
+        )
+    if pair.posterior and pair.posterior.equivalent >= 1 - comparison.options.alpha:
+        return f"{a} and {b} are practically equivalent."
+    if pair.posterior:
+        return f"The data do not decide between {a} and {b}."
+    if comparison.datasets_needed:
+        return f"Too few data sets to tell {a} from {b}."
+    return f"{a} and {b} do not differ significantly."
+
+
+def overall_verdict(comparison: Comparison, label: Label = str) -> str:
+    panel = comparison.panel
+    if not comparison.pairs:
+        return f"{label(panel.methods[0])} is the only method, so nothing is tested."
+    best_rank = min(panel.mean_ranks.values())
+    leaders = [name for name, rank in panel.mean_ranks.items() if rank == best_rank]
+    verb = "ranks first" if len(leaders) == 1 else "share the first rank"
+    opening = f"{listed([label(name) for name in leaders])} {verb}."
+    if comparison.datasets_needed:
+        cure = " With repeats, one data set can be tested." if len(panel.datasets) == 1 else ""
+        return (
+            f"{opening} There are too few data sets for any result to be significant: this test "
+            f"of {counted(len(comparison.pairs), 'pair')} needs at least "
+            f"{comparison.datasets_needed}, and has {len(panel.datasets)}.{cure}"
+        )
+    subject = leaders[0] if comparison.options.control is None else comparison.options.control
+    adverb = "credibly" if comparison.options.test == "bayes" else "significantly"
+    outcomes: dict[str, list[str]] = {"better than": [], "worse than": [], "": []}
+    for pair in comparison.pairs:
+        if subject in (pair.a, pair.b):
+            side = {None: "", subject: "better than"}.get(pair.winner, "worse than")
+            outcomes[side].append(label(pair.b if pair.a == subject else pair.a))
+    clauses = [
+        f"{adverb} {side} {listed(names)}"
+        if side
+        else f"not {adverb} different from {listed(names)}"
+        for side, names in outcomes.items()
+        if names
+    ]
+    return f"{opening} {'It' if [subject] == leaders else label(subject)} is {'; '.join(clauses)}."
+
+
+def friedman_verdict(comparison: Comparison) -> str:
+    result = comparison.friedman
+    if result is None:
+        return ""
+    finding = "do not differ significantly" if result.p > comparison.options.alpha else "differ"
+    return (
+        f"Taken together, the ranks {finding}: Friedman chi-square({result.df}) = "
+        f"{result.chi2:.2f}, p = {p_text(result.p)}; Iman-Davenport F = "
+        f"{result.iman_davenport_f:.2f}, p = {p_text(result.iman_davenport_p)}."
+    )
