@@ -24,15 +24,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", validate_default=True)
 
     @classmethod
-    def checked(cls, params: Mapping[str, Any], place: str) -> dict[str, Any]:
-        """Return all the settings, with their defaults. `place` names them in a message."""
+    def checked(cls, params: Mapping[str, Any], owner: str) -> dict[str, Any]:
+        """Return all the settings, with their defaults. `owner` is named in a message."""
         for name in params:
             if name not in cls.model_fields:
                 cure = suggest(name, cls.model_fields) if cls.model_fields else "It takes none."
-                raise InputError(f"{place} has no setting '{name}'. {cure}")
+                raise InputError(f"{owner} has no setting '{name}'. {cure}")
         try:
             return cls(**params).model_dump()
         except ValidationError as error:
             fault = error.errors()[0]
             name, cure = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"{place}: {name} is {params[name]!r}. {cure}.") from None
+            raise InputError(f"{owner}'s {name} is {params[name]!r}. {cure}.") from None

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from mcc.errors import InputError
-from mcc.stacking.combiners.base import Validation, as_probabilities
+from mcc.stacking.combiners.base import Validation, decide
 from mcc.stacking.combiners.custom import Custom
-from mcc.stacking.combiners.registry import COMBINERS, named_combiner
+from mcc.stacking.combiners.registry import COMBINERS, make_combiner
 
 THREE_MEMBERS = Validation(
     np.array([[[0.6, 0.4], [0.6, 0.4], [0.0, 1.0]], [[0.5, 0.5], [0.1, 0.9], [0.2, 0.8]]]),
@@ -17,7 +17,7 @@ THREE_MEMBERS = Validation(
 
 
 def fit(kind, validation, **params):
-    return named_combiner(kind, params, "combiners")(validation)
+    return make_combiner(kind, params)(validation)
 
 
 def brier(probabilities, validation):
@@ -79,14 +79,16 @@ def test_every_combiner_beats_chance_pickles_and_follows_the_class_order(make_va
 def test_tiny_validation_sets_with_absent_classes_give_probabilities(make_validation, kind, labels):
     rows = make_validation().probabilities
     validation = Validation(rows[: len(labels)], np.array(labels), np.arange(len(labels)))
-    probabilities = as_probabilities(fit(kind, validation).scores(rows))
+    _, probabilities = decide(fit(kind, validation).scores(rows), np.zeros((1, 3)))
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
 
 
 def test_probabilities_keep_the_winner():
-    scores = np.array([[0.9, -0.2, 0.3], [-0.3, -0.1, -0.2]])
-    np.testing.assert_allclose(as_probabilities(scores), [[0.75, 0, 0.25], [0, 1, 0]])
+    scores = np.array([[0.9, -0.2, 0.3], [-0.3, -0.1, -0.2], [0.5, 0, 0.5]])
+    predicted, probabilities = decide(scores, precedence=np.array([[0.0, 2.0, 1.0]]))
+    assert list(predicted) == [0, 1, 2]
+    np.testing.assert_allclose(probabilities, [[0.75, 0, 0.25], [0, 1, 0], [0.5, 0, 0.5]])
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_probabilities_keep_the_winner():
 )
 def test_bad_settings_are_named(kind, params, message):
     with pytest.raises(InputError, match=message):
-        named_combiner(kind, params, "combiners")
+        make_combiner(kind, params)
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,14 @@ from sklearn.preprocessing import StandardScaler
 from mcc.errors import Notice
 from mcc.stacking.combiners import elastic_net
 from mcc.stacking.combiners.design import Design
-from mcc.stacking.combiners.registry import named_combiner
+from mcc.stacking.combiners.registry import make_combiner
 from mcc.stacking.combiners.unpenalised import basic_solution
 
 SHAPES = [(120, 12), (24, 40)]
 
 
 def fit(kind, validation, **params):
-    return named_combiner(kind, params, "test")(validation)
+    return make_combiner(kind, params)(validation)
 
 
 def scaled(regressor):

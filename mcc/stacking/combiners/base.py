@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcc.arrays import Floats, Ints
+from mcc.reductions.verdict import settle
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,12 @@ class Blend(Combination):
         return np.einsum(subscripts, probabilities, self.weights) + self.intercepts
 
 
-def as_probabilities(scores: Floats) -> Floats:
-    """Clip at 0 and normalise. In a row with no positive score, the highest takes all."""
-    clipped = np.maximum(scores, 0.0)
-    hopeless = ~clipped.any(axis=1)
-    clipped[hopeless] = scores[hopeless] == scores[hopeless].max(axis=1, keepdims=True)
-    return clipped / clipped.sum(axis=1, keepdims=True)
+def decide(scores: Floats, precedence: Floats) -> tuple[Ints, Floats]:
+    """Return classes and probabilities. Ties go by `precedence`: (1 or rows, classes).
+
+    Scores are clipped at 0 and normalised. In a row with none above 0, the highest takes all.
+    """
+    support = np.maximum(scores, 0.0, order="C")
+    hopeless = ~support.any(axis=1)
+    support[hopeless] = scores[hopeless] == scores[hopeless].max(axis=1, keepdims=True)
+    return settle(support, precedence, False)

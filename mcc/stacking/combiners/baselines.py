@@ -26,8 +26,7 @@ class Vote(Combination):
     def scores(self, probabilities: Floats) -> Floats:
         favourites = probabilities == probabilities.max(axis=2, keepdims=True)
         shares = 1 / (favourites.sum(axis=2) * probabilities.shape[1])
-        # Rounded, so that equal counts tie whatever the order of the sum.
-        return np.einsum("rmc,rm->rc", favourites, shares).round(12)
+        return np.einsum("rmc,rm->rc", favourites, shares)
 
 
 def vote(validation: Validation) -> Vote:

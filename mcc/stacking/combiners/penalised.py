@@ -53,7 +53,7 @@ class _Regression:
         folds = [self._fold_errors(*fold, target, penalties) for fold in self._fold_designs]
         for place, fold_errors in enumerate(zip(*folds, strict=True)):
             errors[place] = sum(fold_errors)
-            best = errors.argmin()
+            best = int(errors.argmin())
             is_far = penalties[place] * HOPELESS_FACTOR <= penalties[best]
             if stop_early and is_far and errors[place] > errors[best]:
                 break

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from mcc.errors import InputError, suggest
 from mcc.stacking.combiners import baselines, penalised, unpenalised
 from mcc.stacking.combiners.base import Combination, Validation
+from mcc.stacking.combiners.custom import Custom
 from mcc.stacking.combiners.elastic_net import PENALTIES
 from mcc.stacking.combiners.ensemble_selection import ensemble_selection
 from mcc.stacking.combiners.ridge import THESIS_PENALTIES
@@ -84,9 +85,11 @@ COMBINERS = {
 }
 
 
-def named_combiner(kind: str, params: Mapping[str, Any], place: str) -> Combiner:
-    """Return a built-in combiner with its settings checked. `place` names it in a message."""
-    if kind not in COMBINERS:
-        raise InputError(f"{place}: there is no combiner '{kind}'. {suggest(kind, COMBINERS)}")
+def make_combiner(kind: str | Callable[..., Any], params: Mapping[str, Any]) -> Combiner:
+    """Return the combiner of a name, with its settings checked, or of a user's function."""
+    if callable(kind):
+        return partial(Custom, kind, dict(params))
+    if not isinstance(kind, str) or kind not in COMBINERS:
+        raise InputError(f"There is no combiner {kind!r}. {suggest(kind, COMBINERS)}")
     entry = COMBINERS[kind]
-    return partial(entry.fit, **entry.settings.checked(params, f"{place}: {kind}"))
+    return partial(entry.fit, **entry.settings.checked(params, kind))
