@@ -65,7 +65,7 @@ def synthetic_control() -> Generated:
 
 
 def led() -> Generated:
-    """A digit's 7 segments, each wrong one time in ten, and 17 idle lights (Breiman et al. 1984)."""
+    """A digit's 7 segments, each wrong 1 time in 10, and 17 idle lights (Breiman et al. 1984)."""
     rng = RandomState(3)
     labels = rng.randint(10, size=1000)
     segments = np.array([[light == "1" for light in digit] for digit in _LIT_SEGMENTS])[labels]

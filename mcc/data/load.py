@@ -39,7 +39,7 @@ def load_one(entry: DatasetEntry, base: Path = Path()) -> Dataset:
 
 def load(source: Source, entry: DatasetEntry, base: Path, name: str) -> Dataset:
     where = source.label
-    table = read_table(source, entry.target, [entry.group] if entry.group else [])
+    table = read_table(source, entry.target, [*entry.drop, *filter(None, [entry.group])])
     names = list(table.frame)
     target = find_column(entry.target or table.target, names, where)
     group = find_column(entry.group, names, where) if entry.group else None

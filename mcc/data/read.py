@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from mcc.data import files
 from mcc.data.archive import read_member
 from mcc.data.arff import read_arff
+from mcc.data.arff_header import is_arff
 from mcc.data.builtin import builtin_table
 from mcc.data.catalogue import thesis_table
+from mcc.data.delimited import read_delimited, read_workbook
+from mcc.data.openml import openml_table
 from mcc.data.sources import Source
 from mcc.data.table import Table
 
@@ -17,9 +20,18 @@ def read_table(source: Source, target: str | None = None, as_text: Sequence[str]
         return builtin_table(source.key)
     if source.scheme == "thesis":
         return thesis_table(source.key)
+    if source.scheme == "openml":
+        return openml_table(source.key)
     where = source.label
     if source.member is None:
         content = files.read_bytes(source.path, where)
     else:
         content = read_member(source.path, source.member, where)
-    return read_arff(files.table_text(files.unpacked(content, where), where), where)
+    content = files.unpacked(content, where)
+    if files.is_zip(content):
+        return read_workbook(content, where, target, as_text)
+    text = files.table_text(content, where)
+    del content
+    if is_arff(text):
+        return read_arff(text, where)
+    return read_delimited(text, where, target, as_text)

@@ -48,9 +48,9 @@ def with_guarantee(labels: Ints, total: int, rows_per_class: int, rng: Generator
     """Mark `rows_per_class` rows of each class, or what fits, then fill up at random."""
     counts = np.bincount(labels)
     if np.minimum(counts, rows_per_class).sum() > total:
-        rows_per_class = max(1, total // np.count_nonzero(counts))
+        rows_per_class = max(1, total // int(np.count_nonzero(counts)))
     chosen = choose(labels, np.full(len(counts), rows_per_class), rng)
-    missing = max(0, total - np.count_nonzero(chosen))
+    missing = max(0, total - int(chosen.sum()))
     chosen[rng.choice(np.flatnonzero(~chosen), missing, replace=False)] = True
     return chosen
 

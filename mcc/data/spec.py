@@ -35,10 +35,12 @@ class _Section(BaseModel):
 class Filter(_Section):
     """Which data sets take part, judged as they are loaded, before preparation."""
 
-    min_classes: Positive | None = Field(None, description="Leave out sets with fewer classes.")
-    min_rows: Positive | None = Field(None, description="Leave out sets with fewer rows.")
+    min_classes: Positive | None = Field(
+        default=None, description="Leave out sets with fewer classes."
+    )
+    min_rows: Positive | None = Field(default=None, description="Leave out sets with fewer rows.")
     numeric_attributes: tuple[Count, Count] | None = Field(
-        None, description="[lowest, highest]: keep sets with this many numeric columns."
+        default=None, description="[lowest, highest]: keep sets with this many numeric columns."
     )
 
     @model_validator(mode="after")
@@ -52,47 +54,56 @@ class Prepare(_Section):
     """What is done to a data set before it is split. The default keeps every row."""
 
     bins: Several | None = Field(
-        None, description="Cut a numeric target into this many classes of about equal size."
+        default=None, description="Cut a numeric target into this many classes of about equal size."
     )
-    min_class_rows: Positive = Field(1, description="Delete classes with fewer rows than this.")
+    min_class_rows: Positive = Field(
+        default=1, description="Delete classes with fewer rows than this."
+    )
     impute: Literal["after-split", "before-split"] = Field(
-        "after-split",
+        default="after-split",
         description="Fill missing values with the mean or mode of the training rows "
         "(after-split), or of all rows, as the thesis does (before-split).",
     )
     deduplicate: StrictBool = Field(
-        False, description="Delete rows whose features repeat those of an earlier row."
+        default=False, description="Delete rows whose features repeat those of an earlier row."
     )
-    drop_constant: StrictBool = Field(False, description="Drop columns that hold a single value.")
+    drop_constant: StrictBool = Field(
+        default=False, description="Drop columns that hold a single value."
+    )
     shuffle_labels: StrictBool = Field(
-        False, description="Shuffle the labels, so that every method should score at chance."
+        default=False,
+        description="Shuffle the labels, so that every method should score at chance.",
     )
     max_classes: Several | None = Field(
-        None, description="In each repeat, keep this many classes, drawn at random."
+        default=None, description="In each repeat, keep this many classes, drawn at random."
     )
     max_rows: Several | None = Field(
-        None, description="In each repeat, sample this many rows from a larger set."
+        default=None, description="In each repeat, sample this many rows from a larger set."
     )
     rows_per_class: Positive | None = Field(
-        None,
+        default=None,
         description="For max_rows, draw this many rows of each class and the rest at random. "
         "Without it, the sample keeps the classes' proportions.",
     )
     subsample_rows: Several | None = Field(
-        None, description="After max_rows, take a stratified subsample of this many rows."
+        default=None, description="After max_rows, take a stratified subsample of this many rows."
     )
 
 
 class Splits(_Section):
     """How rows are divided between training and testing."""
 
-    repeats: Positive = Field(10, description="The number of random splits, or of k-fold rounds.")
-    test_fraction: Annotated[float, Field(strict=True, gt=0, lt=1)] = Field(
-        1 / 3, description="The share of rows held out, rounded up. Not used with folds."
+    repeats: Positive = Field(
+        default=10, description="The number of random splits, or of k-fold rounds."
     )
-    stratify: StrictBool = Field(True, description="Keep the classes' proportions on both sides.")
+    test_fraction: Annotated[float, Field(strict=True, gt=0, lt=1)] = Field(
+        default=1 / 3, description="The share of rows held out, rounded up. Not used with folds."
+    )
+    stratify: StrictBool = Field(
+        default=True, description="Keep the classes' proportions on both sides."
+    )
     folds: Several | None = Field(
-        None, description="Use k-fold cross-validation with this many folds in each repeat."
+        default=None, description="Use k-fold cross-validation with this many folds in each repeat."
     )
 
 
@@ -103,21 +114,25 @@ class DatasetEntry(_Section):
         description="builtin:NAME, thesis:NAME, openml:ID, or a file, glob, folder, zip or jar, "
         "relative to the config."
     )
-    name: Name | None = Field(None, description="The name in results. Default: the file's stem.")
+    name: Name | None = Field(
+        default=None, description="The name in results. Default: the file's stem."
+    )
     target: Name | None = Field(
-        None, description="The column of labels. Default: the one named class, or else the last."
+        default=None,
+        description="The column of labels. Default: the one named class, or else the last.",
     )
     drop: Annotated[tuple[Name, ...], BeforeValidator(_one_as_list)] = Field(
-        (), description="Columns to leave out, such as identifiers."
+        default=(), description="Columns to leave out, such as identifiers."
     )
     group: Name | None = Field(
-        None, description="A column, such as a patient, whose rows stay on one side of any split."
+        default=None,
+        description="A column, such as a patient, whose rows stay on one side of any split.",
     )
     test: Name | None = Field(
-        None, description="A file of test rows, used in place of random splits."
+        default=None, description="A file of test rows, used in place of random splits."
     )
     prepare: Prepare | None = Field(
-        None, description="Overrides the config's prepare for this set, key by key."
+        default=None, description="Overrides the config's prepare for this set, key by key."
     )
 
     @model_validator(mode="before")

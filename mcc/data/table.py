@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats, Ints
+from mcc.arrays import Bools, Floats, Ints
 from mcc.errors import InputError, suggest
 
 
@@ -37,6 +37,13 @@ class Words(NamedTuple):
 
     def first_row(self, spelling: str) -> int:
         return int((self.codes == self.spellings.index(spelling)).argmax())
+
+    def blanked(self, rows: Bools) -> "Words":
+        """Return the column with these rows emptied."""
+        if not rows.any():
+            return self
+        codes, kept = pd.factorize(np.where(rows, -1, self.codes))
+        return Words(codes, [self.spellings[code] if code >= 0 else "" for code in kept])
 
     def as_numbers(self, meanings: Sequence[float | None]) -> Floats:
         """Return the column, given what each spelling means; None is missing."""

@@ -28,7 +28,7 @@ def decode(content: bytes, where: str) -> str:
                 f"{where}, line {line}: the file starts as {encoding.upper()}, but this is not. "
                 "It may be damaged or cut short. Save it again as UTF-8."
             ) from None
-        text = codecs.charmap_decode(content, "strict", _WINDOWS_1252)[0]  # type: ignore[arg-type]
+        text = codecs.charmap_decode(content, "strict", _WINDOWS_1252)[0]
     # DOS programs end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     if "\0" in text:

@@ -1,0 +1,56 @@
+"""Numbers as spreadsheets spell them: decimal commas, grouped thousands, percent and money."""
+
+import re
+from collections.abc import Iterable
+
+BLANKS = ("", "?")
+_ABSENT = "NA N/A NaN None null <NA> <null> #N/A #NV #DIV/0! #VALUE! #NUM! #REF! #NULL!"
+MISSING_NUMBERS = frozenset(
+    [*BLANKS, "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}", "\\N", "Null"]
+    + [spell(word) for word in _ABSENT.split() for spell in (str, str.lower, str.upper)]
+)
+"""Missing among numbers, though ordinary words in a column of text."""
+
+_GAPS = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_MONEY = r"\s?[$€£¥]\s?"
+
+
+def _grammar(mark: str, other_mark: str) -> re.Pattern[str]:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{other_mark}{_GAPS}][0-9]{{3}})+"
+    return re.compile(
+        rf"(?P<sign>[-+\N{{MINUS SIGN}}]?)(?:{_MONEY})?(?=[{mark}]?[0-9])"
+        rf"(?P<whole>{grouped}|[0-9]*)(?:[{mark}](?P<fraction>[0-9]*))?"
+        rf"(?:(?P<exponent>[eE][-+]?[0-9]+)|(?P<percent>\s?%)|{_MONEY})?"
+    )
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_INFINITE = re.compile(r"(?i)[-+]?(inf|infinity|∞)", re.ASCII)
+
+
+def parse_number(cell: str, mark: str) -> float | None:
+    """Return the number that `cell` spells with this decimal mark, if it spells one."""
+    match = _GRAMMARS[mark].fullmatch(cell)
+    if not match:
+        return float("inf") if _INFINITE.fullmatch(cell) else None
+    sign, whole, fraction, exponent, percent = match.groups("")
+    digits = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+    number = float(f"0{digits}.{fraction}{'e-2' if percent else exponent}")
+    return number if sign in ("", "+") else -number
+
+
+def is_number(cell: str) -> bool:
+    return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
+
+
+def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
+    """Return the mark that a file's numbers show, or None if they could have either."""
+    marks = set()
+    for column in columns:
+        cells = set(column) - MISSING_NUMBERS
+        fitting = [
+            mark for mark in ".," if all(parse_number(cell, mark) is not None for cell in cells)
+        ]
+        if len(fitting) == 1:
+            marks.add(fitting[0])
+    return marks.pop() if len(marks) == 1 else None
