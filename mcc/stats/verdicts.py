@@ -56,8 +56,8 @@ def overall_verdict(comparison: Comparison, label: Label = str) -> str:
     if comparison.datasets_needed:
         cure = " With repeats, one data set can be tested." if len(panel.datasets) == 1 else ""
         return (
-            f"{opening} There are too few data sets for any result to be significant: this test "
-            f"of {counted(len(comparison.pairs), 'pair')} needs at least "
+            f"{opening} There are too few data sets for any pair to differ significantly: this "
+            f"test of {counted(len(comparison.pairs), 'pair')} needs at least "
             f"{comparison.datasets_needed}, and has {len(panel.datasets)}.{cure}"
         )
     subject = leaders[0] if comparison.options.control is None else comparison.options.control

@@ -1,0 +1,36 @@
+"""`mcc report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mcc.cli.stats import comparison_options
+
+
+@click.command("report")
+@click.argument("path", type=click.Path(path_type=Path))
+@comparison_options
+def command(
+    path: Path,
+    metrics: tuple[str, ...],
+    lower_is_better: bool,
+    across_learners: bool,
+    **choices: Any,
+) -> None:
+    """Write a page of tables and figures, and print where it is.
+
+    PATH is a results folder or a folder of them, and the report goes into PATH/report/. For a
+    table of scores NAME.csv, it goes into NAME-report/. Nothing is fitted.
+    """
+    from mcc.report.page import write_report
+    from mcc.stats.options import Options
+
+    page = write_report(
+        path,
+        metrics=metrics,
+        options=Options(**choices),
+        across_learners=across_learners,
+        lower_is_better=lower_is_better,
+    )
+    click.echo(page)

@@ -1,0 +1,93 @@
+"""`mcc stats`, and the options that `mcc report` shares with it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+_FRACTION = click.FloatRange(0, 1, min_open=True, max_open=True)
+_COMPARISON_OPTIONS = [
+    click.option(
+        "--metric",
+        "metrics",
+        metavar="NAME",
+        multiple=True,
+        help="A metric to compare; may be repeated. Default: all, or in plain text the first.",
+    ),
+    click.option("--lower-is-better", is_flag=True, help="Rank the smallest score first."),
+    click.option(
+        "--test",
+        type=click.Choice(
+            ["wilcoxon", "rank-z", "nemenyi", "bayes", "corrected-t"], case_sensitive=False
+        ),
+        default="wilcoxon",
+        help="Default: wilcoxon with Holm's correction, or corrected-t for one data set.",
+    ),
+    click.option("--control", metavar="METHOD", help="Compare only with this method."),
+    click.option("--across-learners", is_flag=True, help="Rank all learners' methods together."),
+    click.option(
+        "--alpha",
+        type=click.FloatRange(0.0001, 0.5),
+        default=0.05,
+        show_default=True,
+        help="The significance level.",
+    ),
+    click.option(
+        "--rope",
+        type=click.FloatRange(min=0),
+        help="For bayes: the largest difference that does not matter. Default: 0.01, or 1 for "
+        "percentages.",
+    ),
+    click.option(
+        "--test-fraction",
+        type=_FRACTION,
+        help="For corrected-t on your own table: the share of rows that a repeat tests on.",
+    ),
+]
+
+
+def comparison_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_COMPARISON_OPTIONS):
+        function = option(function)
+    return function
+
+
+@click.command("stats")
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@comparison_options
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json", "markdown", "latex", "csv"], case_sensitive=False),
+    default="text",
+    show_default=True,
+)
+def command(
+    paths: tuple[Path, ...],
+    metrics: tuple[str, ...],
+    lower_is_better: bool,
+    across_learners: bool,
+    output_format: str,
+    **choices: Any,
+) -> None:
+    """Rank the methods and test their differences.
+
+    PATH is a results folder, a folder of them such as results/, or any table of scores, wide or
+    long. Results folders of one name are pooled.
+    """
+    from mcc.report.statistics import statistics_text
+    from mcc.stats.options import Options
+
+    text = statistics_text(
+        paths,
+        metrics,
+        Options(**choices),
+        across_learners=across_learners,
+        lower_is_better=lower_is_better,
+        output_format=output_format,
+    )
+    # A redirected file should be UTF-8 whatever the console's code page.
+    click.echo(text if output_format == "text" else text.encode(), nl=False)

@@ -1,0 +1,60 @@
+"""Drawing a figure as SVG and PDF, with the same bytes every time."""
+
+import io
+import re
+import warnings
+from dataclasses import dataclass
+
+import matplotlib.style
+
+from mcc.errors import notice
+from mcc.report.document import Figure
+from mcc.report.figures.canvas import STYLE
+
+_PADDING_INCHES = 0.12
+
+
+@dataclass(frozen=True)
+class Images:
+    svg: str
+    pdf: bytes
+
+
+def _compact(svg: str, prefix: str) -> str:
+    """Drop what no viewer needs, and give ids a prefix so that figures can share a page."""
+    svg = re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    tags = " ".join(re.findall(r"<[^>]+>", svg))
+    used = dict.fromkeys(re.findall(r'(?:url\(|href=")#([\w-]+)', tags))
+    ids = {old: f"{prefix}-{number}" for number, old in enumerate(used)}
+
+    def tidy(match: re.Match[str]) -> str:
+        tag = re.sub(r"\s+", " ", match[0])
+        if "base64," not in tag:
+            tag = re.sub(r"(\d\.\d\d)\d+", r"\1", tag)
+        tag = re.sub(r' id="([^"]*)"', lambda m: f' id="{ids[m[1]]}"' if m[1] in ids else "", tag)
+        tag = re.sub(r'(url\(|href=")#([\w-]+)', lambda m: f"{m[1]}#{ids[m[2]]}", tag)
+        tag = re.sub(r' transform="rotate\(-?0 [^)]*\)"', "", tag)
+        return re.sub(r"font-family: [^;\"]*(; )?", "", tag)
+
+    svg = re.sub(r"<[^>]+>", tidy, re.sub(r">\s*\n\s*<", "><", svg))
+    return svg.replace("<svg ", '<svg font-family="DejaVu Sans, Verdana, sans-serif" ', 1)
+
+
+def export(figure: Figure, name: str) -> Images:
+    svg, pdf = io.StringIO(), io.BytesIO()
+    with (
+        matplotlib.style.context(["default", STYLE]),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("always", UserWarning)
+        drawing = figure.draw()
+        box = drawing.get_tightbbox().padded(_PADDING_INCHES)
+        drawing.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
+        undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])
+        drawing.savefig(pdf, format="pdf", bbox_inches=box, metadata=undated)
+    for warning in caught:
+        if "missing from font" in str(warning.message):
+            notice("The PDF figures' font lacks some letters of your names: use the SVG figures.")
+        else:
+            warnings.warn(warning.message, stacklevel=1)
+    return Images(_compact(svg.getvalue(), name), pdf.getvalue())

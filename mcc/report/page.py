@@ -1,0 +1,88 @@
+"""The report of any experiment."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from mcc.report.document import Block, Paragraph, Section
+from mcc.report.predictions import prediction_tables
+from mcc.report.sections.comparison import comparison_section
+from mcc.report.sections.diagnostics import diagnostic_sections
+from mcc.report.sections.overview import overview_section, setup_sections, verdict_table
+from mcc.report.sections.sweep import sweep_figures
+from mcc.report.writer import write_document
+from mcc.stats.analysis import Analysis, analyse
+from mcc.stats.experiment import Experiment
+from mcc.stats.options import Options
+from mcc.stats.sources import load_experiments
+
+# Past this, a section for each swept value would bury the curves.
+_MOST_SECTIONS = 8
+
+
+def _metric_section(analysis: Analysis, metric: str) -> Section:
+    is_first = metric == analysis.metrics[0]
+    comparisons = analysis.comparisons_of(metric)
+    learners = {each.panel.learner for each in comparisons}
+    blocks: list[Block] = [*sweep_figures(analysis.panels_of(metric))]
+    if len(comparisons) <= max(_MOST_SECTIONS, len(learners)):
+        blocks += [comparison_section(each, with_scatter=is_first) for each in comparisons]
+    else:
+        blocks += [] if is_first else [verdict_table(comparisons)]
+        blocks.append(Paragraph(f"mcc stats prints all {len(comparisons)} comparisons in full."))
+    return Section(f"Results: {metric}", blocks)
+
+
+def _sections(analysis: Analysis, with_predictions: bool) -> list[Section]:
+    experiment = analysis.experiment
+    sections = [overview_section(analysis)]
+    sections += [_metric_section(analysis, metric) for metric in analysis.metrics]
+    if with_predictions and experiment.folder is not None:
+        panels = analysis.panels_of(analysis.metrics[0])
+        sections += diagnostic_sections(prediction_tables(experiment.folder, panels))
+    return sections + setup_sections(experiment)
+
+
+def _only_learners_differ(experiment: Experiment) -> bool:
+    methods = experiment.scores[["learner", "reduction", "selection"]].drop_duplicates()
+    return len(methods) > 1 and methods["learner"].is_unique
+
+
+def _destination(path: Path, experiments: list[Experiment]) -> Path:
+    if path.is_dir():
+        return path / "report"
+    folder = experiments[0].folder
+    return folder / "report" if folder else path.with_name(f"{path.stem}-report")
+
+
+def write_report(
+    path: Path,
+    leading: Sequence[Block] = (),
+    *,
+    metrics: Sequence[str] = (),
+    options: Options | None = None,
+    across_learners: bool = False,
+    lower_is_better: bool = False,
+) -> Path:
+    """Write the report on a results folder, a folder of them or a table; return the page's path.
+
+    `leading` comes first on the page, before the general sections.
+    """
+    experiments = load_experiments([path])
+    folder = _destination(path, experiments)
+    analyses = analyse(
+        experiments,
+        metrics,
+        options,
+        across_learners=across_learners or all(map(_only_learners_differ, experiments)),
+        lower_is_better=lower_is_better,
+    )
+    if len(experiments) == 1:
+        # A report on a parent folder must not write into the experiment's own.
+        is_own = experiments[0].folder == folder.parent
+        document = Section(experiments[0].name, _sections(analyses[0], is_own))
+    else:
+        parts = [Section(each.experiment.name, _sections(each, False)) for each in analyses]
+        hint = "For times, calibration and confusion, run mcc report on one experiment's folder."
+        document = Section(path.resolve().name, [Paragraph(hint), *parts])
+    return write_document(replace(document, blocks=[*leading, *document.blocks]), folder)

@@ -1,0 +1,127 @@
+"""What scores alone cannot show: cost, calibration, and which classes are confused."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mcc.report.document import Block, Figure, Section, Table, decimals_for
+from mcc.report.figures.canvas import MARKERS
+from mcc.report.figures.confusion import confusion_matrix
+from mcc.report.figures.plots import Series, curves, scatter
+from mcc.report.labels import ORACLE_KEY, ORACLE_MARK
+from mcc.report.predictions import PredictionTables
+
+_MOST_POINTS = 30
+_MOST_CURVES = 8
+_FEWEST_ROWS_IN_BIN = 10
+
+
+def _caption(text: str, table: pd.DataFrame) -> str:
+    has_oracle = table["method"].str.endswith(ORACLE_MARK).any()
+    return f"{text} {ORACLE_KEY}" if has_oracle else text
+
+
+def _time_figure(times: pd.DataFrame) -> Figure:
+    groups, methods = list(times["group"].unique()), sorted(times["method"].unique())
+    by_group = len(groups) > 1 and len(methods) <= len(MARKERS)
+    points = [
+        Series(
+            f"{row.group}: {row.method}" if len(groups) > 1 else row.method,
+            [row.seconds],
+            [row.score],
+            style=(groups.index(row.group), methods.index(row.method)) if by_group else None,
+        )
+        for row in times.sort_values(["group", "method"]).itertuples()
+    ]
+    metric, prefix = times["metric"].iloc[0], f"{groups[0]}: " if len(groups) == 1 else ""
+    text = f"{prefix}Mean {metric} against the mean time of a run, had the method been run alone."
+    draw = partial(scatter, points, "Seconds", f"Mean {metric}", log_x=True)
+    return Figure(f"time {prefix}", _caption(text, times), draw)
+
+
+def _time_section(times: pd.DataFrame) -> Section:
+    parts = [times]
+    if len(times) > _MOST_POINTS:
+        parts = [part for _, part in times.groupby("group", sort=False)]
+    places, metric = decimals_for(times["score"].median()), times["metric"].iloc[0]
+    table = Table(
+        _caption(f"Mean {metric} and mean seconds for a run.", times),
+        ["Learner", "Method", metric, "Seconds"],
+        [
+            [r.group, r.method, f"{r.score:.{places}f}", f"{r.seconds:.3f}"]
+            for r in times.itertuples()
+        ],
+        label_columns=2,
+    )
+    return Section("Time", [*map(_time_figure, parts), Section("Times", [table], folded=True)])
+
+
+def _reliability_figure(group: str, bins: pd.DataFrame, all_methods: list[str]) -> Figure:
+    methods = list(bins["method"].unique())
+    fewest = min(_FEWEST_ROWS_IN_BIN, bins.groupby("method")["rows"].max().min())
+    lines = []
+    for method in methods[:_MOST_CURVES]:
+        own = bins[(bins["method"] == method) & (bins["rows"] >= fewest)]
+        place = (all_methods if len(all_methods) <= _MOST_CURVES else methods).index(method)
+        lines.append(Series(method, own["confidence"], own["accuracy"], style=(place, place)))
+    which = f" of the {_MOST_CURVES} best-ranked methods" if len(methods) > _MOST_CURVES else ""
+    text = (
+        f"{group}: Reliability{which}, over all test rows, in ten bins of at least {fewest} rows. "
+        "Below the diagonal, a method is too sure of itself."
+    )
+    x_label = "Probability given to the predicted class"
+    draw = partial(curves, lines, x_label, "Share predicted correctly", diagonal=True)
+    return Figure(f"reliability {group}", _caption(text, bins), draw)
+
+
+def _calibration_section(bins: pd.DataFrame) -> Section:
+    methods = sorted(bins["method"].unique())
+    blocks: list[Block] = [
+        _reliability_figure(group, own, methods) for group, own in bins.groupby("group", sort=False)
+    ]
+    gaps = bins.assign(gap=(bins["confidence"] - bins["accuracy"]).abs())
+    rows = [
+        [*names, f"{np.average(own['gap'], weights=own['rows']):.4f}"]
+        for names, own in gaps.groupby(["group", "method"], sort=False)
+    ]
+    text = "Expected calibration error: the mean distance from the diagonal, weighted by rows."
+    table = Table(_caption(text, bins), ["Learner", "Method", "Error"], rows, label_columns=2)
+    return Section("Calibration", [*blocks, Section("Calibration errors", [table], folded=True)])
+
+
+def _classes_section(dataset: str, cells: pd.DataFrame, recall: pd.DataFrame) -> Section:
+    classes, (group, method) = list(cells["true"].unique()), cells[["group", "method"]].iloc[0]
+    counts = cells.pivot(index="true", columns="predicted", values="rows").loc[classes, classes]
+    text = (
+        f"{dataset}, by {group}: {method}. The share of each true class that went to each "
+        f"predicted class, in percent, over {cells['rows'].sum()} test rows of all repeats."
+    )
+    draw = partial(confusion_matrix, counts.fillna(0).to_numpy(int), classes)
+    blocks: list[Block] = [Figure(f"confusion {dataset}", _caption(text, cells), draw)]
+    if len(recall):
+        methods = list(recall["method"].unique())
+        wide = recall.pivot(index="class", columns="method", values="recall")
+        rows = [
+            [str(name), *(f"{100 * share:.1f}" for share in shares)]
+            for name, shares in wide.loc[recall["class"].unique(), methods].iterrows()
+        ]
+        text = f"{dataset}, by {group}: recall of each class, in percent."
+        blocks.append(Table(_caption(text, recall), ["Class", *methods], rows))
+    return Section(f"{dataset} ({len(classes)} classes)", blocks, folded=True)
+
+
+def diagnostic_sections(tables: PredictionTables) -> list[Section]:
+    sections = []
+    if len(tables.times):
+        sections.append(_time_section(tables.times))
+    if len(tables.reliability):
+        sections.append(_calibration_section(tables.reliability))
+    if len(tables.confusion):
+        recall = tables.recall
+        datasets = [
+            _classes_section(dataset, cells, recall[recall["dataset"] == dataset])
+            for dataset, cells in tables.confusion.groupby("dataset", sort=False)
+        ]
+        sections.append(Section("Confusion and recall", datasets))
+    return sections

@@ -1,0 +1,95 @@
+"""The top of a report: what was run, what is missing, and who won."""
+
+from functools import partial
+
+import pandas as pd
+
+from mcc.report.document import Block, Figure, Paragraph, Section, Table
+from mcc.report.figures.plots import grouped_bars
+from mcc.report.labels import ORACLE_KEY, decimals, label
+from mcc.report.statistics import warnings_of
+from mcc.report.summary import summary_table
+from mcc.stats.analysis import Analysis
+from mcc.stats.compare import Comparison
+from mcc.stats.experiment import Experiment
+from mcc.stats.panels import Panel
+from mcc.stats.verdicts import describe_test, overall_verdict
+
+_MOST_BARS = 30
+_MOST_OPEN_VERDICTS = 12
+_DATASET_FACTS = ("rows", "classes", "numeric", "nominal", "train", "test")
+
+
+def _keyed(text: str, panels: list[Panel]) -> str:
+    return f"{text} {ORACLE_KEY}" if any(panel.oracles for panel in panels) else text
+
+
+def verdict_table(comparisons: list[Comparison]) -> Block:
+    panels = [each.panel for each in comparisons]
+    tests = dict.fromkeys(describe_test(each, partial(label, each.panel)) for each in comparisons)
+    table = Table(
+        _keyed(f"Verdicts on {panels[0].metric}. {'. '.join(tests)}.", panels),
+        ["Group"],
+        [[panel.group] for panel in panels],
+        remarks=[overall_verdict(each, partial(label, each.panel)) for each in comparisons],
+    )
+    if len(comparisons) > _MOST_OPEN_VERDICTS:
+        return Section(f"Verdicts on {panels[0].metric}", [table], folded=True)
+    return table
+
+
+def _means_figure(panels: list[Panel]) -> Figure:
+    means = pd.DataFrame([p.means.mean().rename(partial(label, p)) for p in panels])
+    means.index = [panel.group for panel in panels]
+    metric = panels[0].metric
+    draw = partial(
+        grouped_bars,
+        means.T if len(panels) == 1 else means,
+        f"Mean {metric}",
+        decimals=decimals(panels[0]),
+    )
+    return Figure(f"means {metric}", _keyed(f"Mean {metric} over the data sets.", panels), draw)
+
+
+def overview_section(analysis: Analysis) -> Section:
+    blocks: list[Block] = [*warnings_of(analysis)]
+    for place, metric in enumerate(analysis.metrics):
+        panels = analysis.panels_of(metric)
+        table = summary_table(panels)
+        is_long = len(panels) > _MOST_OPEN_VERDICTS
+        blocks.append(Section(f"Mean {metric}", [table], folded=True) if is_long else table)
+        if place == 0:
+            blocks.append(verdict_table(analysis.comparisons_of(metric)))
+            bars = sum(len(panel.methods) for panel in panels)
+            if 1 < bars <= _MOST_BARS and not analysis.experiment.sweep:
+                blocks.append(_means_figure(panels))
+    return Section("Summary", blocks)
+
+
+def setup_sections(experiment: Experiment) -> list[Section]:
+    """The data sets and versions, where a manifest records them."""
+    manifest = experiment.manifest
+    blocks: list[Block] = []
+    facts: dict[str, list[dict[str, int]]] = {}
+    for dataset in manifest.get("datasets", []):
+        facts.setdefault(dataset["name"], []).append(dataset)
+    rows = [
+        [name, *(_span([each[fact] for each in variants]) for fact in _DATASET_FACTS)]
+        for name, variants in facts.items()
+    ]
+    if rows:
+        header = ["Data set", *(fact.capitalize() for fact in _DATASET_FACTS)]
+        text = "The prepared data: rows, classes, attributes of each kind, and rows in a split."
+        blocks.append(Table(text, header, rows))
+    blocks += [
+        Paragraph(f"Skipped {each['what']}: {each['reason']}")
+        for each in manifest.get("skipped", [])
+    ]
+    if "mcc" in manifest:
+        versions = {"mcc": manifest["mcc"], **manifest.get("versions", {})}
+        blocks.append(Paragraph(f"Run with {', '.join(f'{k} {v}' for k, v in versions.items())}."))
+    return [Section("Data and versions", blocks)] if blocks else []
+
+
+def _span(values: list[int]) -> str:
+    return str(values[0]) if min(values) == max(values) else f"{min(values)} to {max(values)}"

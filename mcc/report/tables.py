@@ -1,0 +1,91 @@
+"""The tables of a comparison."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mcc.report.document import Strong, Table
+from mcc.report.labels import caption, decimals, label
+from mcc.stats.compare import Comparison, Pair
+from mcc.stats.experiment import counted
+from mcc.stats.panels import Panel
+from mcc.stats.ties import rank_rows
+from mcc.stats.verdicts import describe_test, p_text, pair_verdict
+
+
+def _best_marked(texts: Sequence[str], values: pd.Series, higher_is_better: bool) -> list[str]:
+    ranks = rank_rows([values], higher_is_better)[0]
+    stands_out = (ranks == ranks.min()) & (len(ranks) > 1)
+    return [Strong(text) if best else text for text, best in zip(texts, stands_out, strict=True)]
+
+
+def score_table(panel: Panel) -> Table:
+    places, rows = decimals(panel), []
+    for dataset, means in panel.means.iterrows():
+        texts = [
+            f"{mean:.{places}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{places}f}")
+            for mean, deviation in zip(means, panel.deviations.loc[dataset], strict=True)
+        ]
+        rows.append([str(dataset), *_best_marked(texts, means, panel.higher_is_better)])
+    overall, ranks = panel.means.mean(), panel.ranks.mean()
+    means_shown = [f"{mean:.{places}f}" for mean in overall]
+    footer = [
+        ["Mean", *_best_marked(means_shown, overall, panel.higher_is_better)],
+        ["Mean rank", *_best_marked([f"{rank:.2f}" for rank in ranks], ranks, False)],
+    ]
+    fewest, most = panel.repeats.min(), panel.repeats.max()
+    what = "Scores"
+    if most > 1:
+        span = most if fewest == most else f"{fewest} to {most}"
+        what = f"Mean ± standard deviation over {span} repeats"
+    direction = "higher" if panel.higher_is_better else "lower"
+    text = f"{what} on {counted(len(rows), 'data set')}; {direction} is better."
+    header = ["Data set", *(label(panel, method) for method in panel.methods)]
+    return Table(caption(panel, text), header, rows, footer=footer)
+
+
+def _evidence(pair: Pair) -> list[str]:
+    if odds := pair.posterior:
+        cells = [f"{each:.3f}" for each in (odds.a_better, odds.equivalent, odds.b_better)]
+        decisive = 0 if pair.winner == pair.a else 2
+    else:
+        cells, decisive = [p_text(pair.p), p_text(pair.p_adjusted)], 1
+    if pair.significant:
+        cells[decisive] = Strong(cells[decisive])
+    return cells
+
+
+def pair_table(comparison: Comparison) -> Table:
+    panel, options = comparison.panel, comparison.options
+    shown, places = partial(label, panel), decimals(panel)
+    rows = [
+        [
+            shown(pair.a),
+            shown(pair.b),
+            f"{pair.wins}/{pair.ties}/{pair.losses}",
+            f"{pair.effect.estimate:z.{places}f}",
+            f"({pair.effect.low:z.{places}f}, {pair.effect.high:z.{places}f})",
+            *_evidence(pair),
+        ]
+        for pair in comparison.pairs
+    ]
+    evidence = ["p", "Adjusted p"]
+    if options.test == "bayes":
+        evidence = ["P(A better)", "P(equivalent)", "P(B better)"]
+    level = f"{100 * comparison.pairs[0].effect.confidence:.3g}% interval"
+    unit, estimate = "data sets", "Hodges-Lehmann estimate of A - B"
+    if options.test == "corrected-t":
+        unit, estimate = "repeats", "mean of A - B"
+    text = (
+        f"{describe_test(comparison, shown)}. W/T/L counts A's wins, ties and losses over {unit}. "
+        f"The difference is the {estimate}; its interval is not adjusted."
+    )
+    return Table(
+        caption(panel, text),
+        ["A", "B", "W/T/L", "Difference", level, *evidence],
+        rows,
+        label_columns=2,
+        remarks=[pair_verdict(pair, comparison, shown) for pair in comparison.pairs],
+    )
