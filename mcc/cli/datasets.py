@@ -1,0 +1,74 @@
+"""`mcc datasets`."""
+
+from pathlib import Path
+
+import click
+
+_target = click.option("--target", metavar="COLUMN", help="The column of labels.")
+
+
+@click.group("datasets")
+def command() -> None:
+    """List, fetch, show and export data sets."""
+
+
+@command.command("list")
+def list_sets() -> None:
+    """List the built-in sets and the thesis's."""
+    from mcc.data.overview import listing
+
+    click.echo(listing())
+
+
+@command.command(short_help="Download the thesis's sets into the cache.")
+@click.argument("names", nargs=-1)
+def fetch(names: tuple[str, ...]) -> None:
+    """Download the thesis's sets called NAMES, or all of them. Exits 1 if any cannot be had."""
+    from mcc.data.overview import fetch_all
+
+    is_complete = True
+    for line, is_there in fetch_all(names):
+        click.echo(line)
+        is_complete &= is_there
+    if not is_complete:
+        raise click.exceptions.Exit(1)
+
+
+@command.command(short_help="Show how mcc reads a data set.")
+@click.argument("sources", nargs=-1, required=True)
+@_target
+def show(sources: tuple[str, ...], target: str | None) -> None:
+    """Show the classes and columns of SOURCES: names such as thesis:vowel, files or folders."""
+    from mcc.data.collect import collect
+    from mcc.data.overview import description, entry_for
+
+    found = collect([entry_for(each, target) for each in sources], Path(), None, strict=True)
+    click.echo("\n\n\n".join(description(dataset) for dataset, _ in found.datasets))
+
+
+@command.command(short_help="Write a data set as CSV or ARFF.")
+@click.argument("source")
+@click.option(
+    "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output."
+)
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["csv", "arff"], case_sensitive=False),
+    help="Default: as the suffix of --out says, or else csv.",
+)
+@_target
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+def export(
+    source: str, out: Path | None, file_format: str | None, target: str | None, force: bool
+) -> None:
+    """Write SOURCE as mcc reads it, with the target last."""
+    from mcc.data.export import exported, save
+    from mcc.data.load import load_one
+    from mcc.data.overview import entry_for
+
+    text = exported(load_one(entry_for(source, target)), file_format, out)
+    if out:
+        save(text, out, force)
+    else:
+        click.echo(text.encode(), nl=False)

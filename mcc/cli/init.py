@@ -1,0 +1,39 @@
+"""`mcc init`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command("init", short_help="Write a config for your files.")
+@click.argument("files", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="mcc.yaml",
+    show_default=True,
+    help="The config to write.",
+)
+@click.option("--target", metavar="COLUMN", help="The column of labels, if mcc guesses wrong.")
+@click.option("--drop", metavar="COLUMN", multiple=True, help="A column to leave out.")
+@click.option("--force", is_flag=True, help="Replace the config if it exists.")
+def command(
+    files: tuple[str, ...], out: Path, target: str | None, drop: tuple[str, ...], force: bool
+) -> None:
+    """Look at data FILES, and write and print a config that compares methods on them.
+
+    FILES are ARFF, CSV, TSV or .xlsx files, or folders, globs or zip files of them.
+    """
+    from mcc.data.export import save
+    from mcc.data.starter import starter_config
+
+    starter = starter_config(files, out.parent, target, drop)
+    save(starter.text, out, force)
+    click.echo(starter.text)
+    for summary in starter.summaries:
+        click.echo(summary, err=True)
+    quoted = f'"{out}"' if " " in str(out) else out
+    click.echo(
+        f"Wrote {out}. Next:\n  mcc run {quoted}\n  mcc report results/{starter.name}", err=True
+    )
