@@ -1,0 +1,117 @@
+"""A reduction laid over a learner's workbench."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcc.arrays import Ints
+from mcc.learners.base import Scores
+from mcc.reductions.base import Reduction, Training
+from mcc.reductions.direct import Multiclass
+from mcc.reductions.ppc import PPC
+from mcc.reductions.verdict import Judge, Ties
+from mcc.selection.space import Choice
+from mcc.selection.subproblem import Committee, Subproblem, side_by_side
+from mcc.selection.workbench import Chosen, Problem, Workbench
+
+
+@dataclass(frozen=True)
+class Method:
+    """Wherever it takes `choices`, there is one for each of `subproblems`."""
+
+    bench: Workbench
+    reduction: Reduction
+    ties: Ties
+    rest_bench: Workbench | None = None
+    """Another learner for PPC's pair-against-rest models."""
+
+    @property
+    def problem(self) -> Problem:
+        return self.bench.problem
+
+    @cached_property
+    def code(self) -> Ints:
+        return self.reduction.code(len(self.problem.counts), self.problem.random_state)
+
+    @cached_property
+    def subproblems(self) -> list[Subproblem]:
+        if isinstance(self.reduction, Multiclass):
+            return [Subproblem(())]
+        return [Subproblem(tuple(column)) for column in self.code.T.tolist()]
+
+    @property
+    def n_own(self) -> int:
+        """How many of the subproblems, from the first, the main learner fits."""
+        if self.rest_bench is None or not isinstance(self.reduction, PPC):
+            return len(self.subproblems)
+        return len(self.subproblems) - self.reduction.n_rest_columns(len(self.code))
+
+    def _by_bench(self, choices: Sequence[Choice]) -> list[tuple[Workbench, Chosen]]:
+        chosen = list(zip(self.subproblems, choices, strict=True))
+        rest = [(self.rest_bench, chosen[self.n_own :])] if self.rest_bench else []
+        return [(self.bench, chosen[: self.n_own]), *rest]
+
+    def committee(self, choices: Sequence[Choice], rows: Ints | None = None) -> Committee:
+        parts = self._by_bench(choices)
+        return Committee([model for bench, chosen in parts for model in bench.models(chosen, rows)])
+
+    def scores(self, choices: Sequence[Choice], on_test: bool) -> Scores:
+        rows = self.problem.test[0] if on_test and self.problem.test else self.problem.features
+        parts = self._by_bench(choices)
+        each = [scores for bench, chosen in parts for scores in bench.scores(chosen, on_test)]
+        return side_by_side(each, len(rows))
+
+    def candidate_scores(self, choices: Sequence[Choice], oracle: bool) -> list[Scores]:
+        """Return each subproblem's held-out or test scores at its choice."""
+        each = []
+        for bench, chosen in self._by_bench(choices):
+            staged = [(subproblem, choice.stage) for subproblem, choice in chosen]
+            grids = bench.for_oracle(staged) if oracle else bench.held_out(staged)
+            each += [
+                Scores(grid.raw[choice.place], grid.probability[choice.place])
+                for grid, (_, choice) in zip(grids, chosen, strict=True)
+            ]
+        return each
+
+    def held_out(self, choices: Sequence[Choice]) -> Scores:
+        return side_by_side(self.candidate_scores(choices, False), len(self.problem.labels))
+
+    def _judge(self, training: Training) -> Judge:
+        decoder, labels_only = self.reduction.fit(training), self.reduction.labels_only
+        return Judge(decoder, labels_only, training.counts, self.ties, self.problem.seed)
+
+    def judge(self, choices: Sequence[Choice]) -> Judge:
+        """Fit the decoder."""
+        return self._judge(
+            Training(
+                self.code,
+                self.problem.features,
+                self.problem.labels,
+                on_margins=self.bench.learner.calibration == "none",
+                scores=lambda: self.scores(choices, on_test=False),
+                held_out_scores=lambda: self.held_out(choices),
+                refit=lambda rows: self.committee(choices, rows),
+            )
+        )
+
+    def trial_judge(self, rows: Ints | slice, held_out: Scores) -> Judge:
+        """Fit the decoder within a search: to some rows, with held-out scores for all needs."""
+
+        def scores() -> Scores:
+            return Scores(held_out.raw[rows], held_out.probability[rows])
+
+        features, labels = self.problem.features.take(rows), self.problem.labels[rows]
+        on_margins = self.bench.learner.calibration == "none"
+        return self._judge(Training(self.code, features, labels, on_margins, scores, scores, None))
+
+    def describe(self, choices: Sequence[Choice], classes: Sequence[object]) -> list[dict]:
+        """Say which classes each model serves, and which hyperparameters it got."""
+        names = np.array(classes, dtype=object)
+        described = []
+        for subproblem, choice in zip(self.subproblems, choices, strict=True):
+            signs = np.array(subproblem.signs or [1] * len(names))
+            positive, negative = names[signs > 0].tolist(), names[signs < 0].tolist()
+            described.append({"positive": positive, "negative": negative, "params": {**choice.params}})
+        return described

@@ -1,0 +1,136 @@
+"""What a search maximises: a metric on held-out rows or, for an oracle, on the test rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.errors import InputError
+from mcc.learners.base import LEFT_OUT, Scores
+from mcc.selection.method import Method
+from mcc.selection.rule import Rule
+from mcc.selection.space import Choice, Stage
+from mcc.selection.workbench import Staged, Workbench
+
+_BLOCK = 2**19
+"""Candidates are decoded in blocks of about this many scores, which stay in the cache."""
+
+Options = Stage | Choice
+"""For one subproblem in a trial: each candidate of a stage in turn, or one throughout."""
+
+
+class Objective:
+    def __init__(self, method: Method, rule: Rule, oracle: bool, rest: Sequence[Choice]) -> None:
+        """`rest` holds the settled choices of the subproblems that another learner fits."""
+        self.method, self.rule, self._oracle, self._rest = method, rule, oracle, list(rest)
+        problem = method.problem
+        if not oracle:
+            self._features, self._labels = problem.features, problem.labels
+        elif problem.test is None:
+            raise InputError(
+                "An oracle selection needs test rows, so it exists only in `mcc run`. "
+                "Use shared or independent."
+            )
+        else:
+            self._features, self._labels = problem.test
+
+    @property
+    def _folds(self) -> Ints:
+        return np.zeros(len(self._labels), np.int64) if self._oracle else self.method.problem.folds
+
+    def _grids(self, bench: Workbench, staged: Staged) -> list[Scores]:
+        return bench.for_oracle(staged) if self._oracle else bench.held_out(staged)
+
+    def of_subproblems(self, bench: Workbench, staged: Staged) -> list[Floats]:
+        """Return each subproblem's own curve over its stage."""
+
+        def compute(places: list[int]) -> list[Floats]:
+            wanted, curves = [staged[place] for place in places], []
+            for (subproblem, _), grid in zip(wanted, self._grids(bench, wanted), strict=True):
+                labels = subproblem.relabel(self._labels)
+                rows = np.flatnonzero((labels != LEFT_OUT) & (self._labels != LEFT_OUT))
+                failed = np.isnan(grid.probability.reshape(len(grid.raw), -1)).any(axis=1)
+                p = np.nan_to_num(grid.probability[..., rows]) if failed.any() else grid.probability[..., rows]
+                shares = (np.stack([1 - p, p], axis=1) if subproblem.is_binary else p).mT
+                predicted = (p > 0.5).view(np.int8) if subproblem.is_binary else p.argmax(axis=1)
+                curve = self.rule.curve(labels[rows], predicted, shares, self._folds[rows], failed)
+                curves.append(curve.ravel())
+            return curves
+
+        source = "oracle" if self._oracle else "held out"
+        bench.memo.charge([bench.key(source, *each) for each in staged])
+        keys = [bench.key(f"{source} curve", *each) for each in staged]
+        return [flat.reshape(2, -1) for flat in bench.memo.recall(bench.memo.lasting, keys, compute)]
+
+    def _trial_scores(self, options: Sequence[Options], oracle: bool) -> list[Scores]:
+        """Return (candidates or 1, columns, rows) scores for each subproblem."""
+        method = self.method
+        benches = [method.bench] * method.n_own + [method.rest_bench] * len(self._rest)
+        stages = [each if isinstance(each, Stage) else each.stage for each in options]
+        grids: list[Scores] = []
+        for bench in filter(None, dict.fromkeys(benches)):
+            staged = [
+                (subproblem, stage)
+                for subproblem, stage, its in zip(method.subproblems, stages, benches, strict=True)
+                if its is bench
+            ]
+            grids += bench.for_oracle(staged) if oracle else bench.held_out(staged)
+        places = [slice(None) if isinstance(each, Stage) else [each.place] for each in options]
+        return [
+            Scores(*(part.reshape(len(part), -1, part.shape[-1])[place] for part in grid))
+            for grid, place in zip(grids, places, strict=True)
+        ]
+
+    def _decode_alike(self, block: Scores) -> tuple[Ints, Floats]:
+        """Decode (L, candidates, rows) scores in one call, with a decoder that learns nothing."""
+        _, n_candidates, n_rows = block.raw.shape
+        scores = Scores(*(part.reshape(len(part), -1).T for part in block))
+        predicted, shares = self.method.trial_judge(slice(None), scores)(scores, self._features)
+        return predicted.reshape(n_candidates, n_rows), shares.reshape(n_candidates, n_rows, -1)
+
+    def _decode_each(self, block: Scores, held_out: Scores) -> tuple[Ints, Floats]:
+        """Fit the decoder anew for each candidate and fold, never to the rows that it judges."""
+        predicted = np.empty(block.raw.shape[1:], np.int64)
+        shares = np.empty((*predicted.shape, len(self.method.code)))
+        for fold in range(self._folds.max() + 1):
+            rows = np.flatnonzero(self._folds == fold)
+            others = slice(None) if self._oracle else np.flatnonzero(self._folds != fold)
+            features = self._features.take(rows)
+            for at in range(len(predicted)):
+                judge = self.method.trial_judge(others, Scores(*(p[:, at].T for p in held_out)))
+                scores = Scores(*(part[:, at, rows].T for part in block))
+                predicted[at, rows], shares[at, rows] = judge(scores, features)
+        return predicted, shares
+
+    def overall(self, options: Sequence[Options]) -> Floats:
+        """Return the multiclass curve over the candidates of the one stage among `options`."""
+        options = [*options, *self._rest]
+        grids = self._trial_scores(options, self._oracle)
+        learns = self.method.reduction.learns
+        held_out = self._trial_scores(options, False) if learns and self._oracle else grids
+        n_candidates = max(len(grid.raw) for grid in grids)
+        step = max(_BLOCK // (self.method.code.shape[1] * len(self._labels)), 1)
+        known, curves = np.flatnonzero(self._labels != LEFT_OUT), []
+        for start in range(0, n_candidates, step):
+            places = slice(start, min(start + step, n_candidates))
+            block, failed = _block(grids, places)
+            if learns:
+                predicted, shares = self._decode_each(block, _block(held_out, places)[0])
+            else:
+                predicted, shares = self._decode_alike(block)
+            labels, folds = self._labels[known], self._folds[known]
+            curves.append(self.rule.curve(labels, predicted[:, known], shares[:, known], folds, failed))
+        return np.hstack(curves)
+
+
+def _block(grids: list[Scores], places: slice) -> tuple[Scores, np.ndarray]:
+    """Return some candidates' (L, candidates, rows) scores, and which candidates failed."""
+    width, n_rows = grids[0].raw.shape[1:]
+    block = np.empty((2, len(grids), width, places.stop - places.start, n_rows))
+    for column, grid in enumerate(grids):
+        for part, scores in enumerate(grid):
+            block[part, column] = (scores if len(scores) == 1 else scores[places]).swapaxes(0, 1)
+    block = block.reshape(2, -1, *block.shape[3:])
+    failed = np.isnan(block[1].sum(axis=(0, 2)))
+    block[:, :, failed] = 0.5
+    return Scores(*block), failed

@@ -1,0 +1,178 @@
+"""Ways to choose each subproblem's hyperparameters (Reid 2010, Sections 4.1.2 and 4.3)."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.errors import InputError, notice, suggest
+from mcc.selection.method import Method
+from mcc.selection.objective import Objective
+from mcc.selection.rule import Rule
+from mcc.selection.space import AS_GIVEN, Choice, Space, Stage
+from mcc.selection.subproblem import Subproblem
+from mcc.selection.workbench import Workbench
+
+MULTICLASS = -1
+MOST_JOINT_COMBINATIONS = 10_000
+MOST_SWEEPS = 10
+
+
+class Curve(NamedTuple):
+    subproblem: int
+    """A place among the method's subproblems, or MULTICLASS."""
+    depth: int
+    stage: Stage
+    scores: Floats
+
+
+@dataclass
+class Selected:
+    choices: list[Choice]
+    curves: list[Curve] = field(default_factory=list)
+    validation: float | None = None
+    """The score that the strategy maximised: multiclass, or the mean over subproblems."""
+    how: str = ""
+    """For full-joint, "exact" or "coordinate-ascent"."""
+
+
+def _share(objective: Objective, space: Space, by_subproblems: bool) -> Selected:
+    method, selected = objective.method, Selected([])
+    stage: Stage | None = space.first
+    for depth in itertools.count():
+        if stage is None:
+            break
+        staged = [(each, stage) for each in method.subproblems[: method.n_own]]
+        own = objective.of_subproblems(method.bench, staged)
+        selected.curves += [Curve(at, depth, stage, curve[0]) for at, curve in enumerate(own)]
+        if by_subproblems:
+            curve = np.mean(own, axis=0)
+        else:
+            curve = objective.overall([stage] * method.n_own)
+            selected.curves.append(Curve(MULTICLASS, depth, stage, curve[0]))
+        choice = Choice(stage, objective.rule.best(curve))
+        selected.choices, selected.validation = [choice] * method.n_own, curve[0, choice.place]
+        stage = space.after(choice)
+    return selected
+
+
+def shared(objective: Objective, space: Space) -> Selected:
+    """One setting for all subproblems, chosen by the multiclass score."""
+    return _share(objective, space, by_subproblems=False)
+
+
+def shared_sub(objective: Objective, space: Space) -> Selected:
+    """One setting for all subproblems, chosen by their mean binary score."""
+    return _share(objective, space, by_subproblems=True)
+
+
+def _tune_each(
+    objective: Objective, space: Space, bench: Workbench, subproblems: Sequence[Subproblem]
+) -> Selected:
+    selected, scores = Selected([AS_GIVEN] * len(subproblems)), np.zeros(len(subproblems))
+    stages = dict.fromkeys(range(len(subproblems)), space.first)
+    for depth in itertools.count():
+        if not stages:
+            break
+        curves = objective.of_subproblems(bench, [(subproblems[at], stages[at]) for at in stages])
+        for (at, stage), curve in zip(stages.items(), curves, strict=True):
+            selected.choices[at] = choice = Choice(stage, objective.rule.best(curve))
+            selected.curves.append(Curve(at, depth, stage, curve[0]))
+            scores[at] = curve[0, choice.place]
+        stages = {at: later for at in stages if (later := space.after(selected.choices[at]))}
+    selected.validation = scores.mean()
+    return selected
+
+
+def independent(objective: Objective, space: Space) -> Selected:
+    """Each subproblem gets the setting with its own best binary score."""
+    method = objective.method
+    return _tune_each(objective, space, method.bench, method.subproblems[: method.n_own])
+
+
+def _try_every_combination(objective: Objective, stage: Stage, n_own: int) -> Selected:
+    places = range(len(stage.candidates))
+    heads = list(itertools.product([Choice(stage, place) for place in places], repeat=n_own - 1))
+    curve = np.hstack([objective.overall([*head, stage]) for head in heads])
+    best = objective.rule.best(curve)
+    head, last = divmod(best, len(places))
+    return Selected([*heads[head], Choice(stage, last)], [], curve[0, best], "exact")
+
+
+def _ascend(objective: Objective, stage: Stage, start: list[Choice]) -> Selected:
+    selected, unmoved = Selected(list(start), how="coordinate-ascent"), 0
+    choices = selected.choices
+    for turn in range(MOST_SWEEPS * len(choices)):
+        at = turn % len(choices)
+        curve = objective.overall([*choices[:at], stage, *choices[at + 1 :]])
+        # The present choice goes first, so that only a strictly better one replaces it.
+        order = [choices[at].place, *range(len(stage.candidates))]
+        best = order[objective.rule.best(curve[:, order])]
+        unmoved = unmoved + 1 if best == choices[at].place else 1
+        choices[at], selected.validation = Choice(stage, best), curve[0, best]
+        if unmoved == len(choices):
+            return selected
+    notice(f"Full-joint's coordinate ascent was still rising after {MOST_SWEEPS} sweeps.")
+    return selected
+
+
+def full_joint(objective: Objective, space: Space) -> Selected:
+    """All subproblems' settings together: exact if few, else by ascent from the shared best."""
+    start = shared(objective, space)
+    stage, n_own = start.choices[0].stage, len(start.choices)
+    if len(stage.candidates) ** n_own <= MOST_JOINT_COMBINATIONS:
+        selected = _try_every_combination(objective, stage, n_own)
+    else:
+        notice(
+            f"Full-joint has more than {MOST_JOINT_COMBINATIONS:,} combinations here, so it is a "
+            "coordinate ascent from the shared optimum, and not exact. Each such run says so."
+        )
+        selected = _ascend(objective, stage, start.choices)
+    selected.curves = start.curves
+    return selected
+
+
+def as_given(objective: Objective, space: Space) -> Selected:
+    """No search: the learner's own settings."""
+    return Selected([AS_GIVEN] * objective.method.n_own)
+
+
+STRATEGIES: dict[str, Callable[[Objective, Space], Selected]] = {
+    "none": as_given,
+    "shared": shared,
+    "shared-sub": shared_sub,
+    "independent": independent,
+    "shared-oracle": shared,
+    "independent-oracle": independent,
+    "full-joint": full_joint,
+}
+
+
+def is_oracle(selection: str) -> bool:
+    return selection.endswith("-oracle")
+
+
+def check_selection(selection: object) -> None:
+    if not isinstance(selection, str) or selection not in STRATEGIES:
+        raise InputError(f"There is no selection {selection!r}. {suggest(selection, STRATEGIES)}")
+
+
+def _tune_rest(method: Method, rule: Rule) -> list[Choice]:
+    """A second learner has a space of its own, so it is tuned first, subproblem by subproblem."""
+    bench, subproblems = method.rest_bench, method.subproblems[method.n_own :]
+    if bench is None or bench.learner.space is None or not subproblems:
+        return [AS_GIVEN] * len(subproblems)
+    objective = Objective(method, rule, oracle=False, rest=[])
+    return _tune_each(objective, bench.learner.space, bench, subproblems).choices
+
+
+def select(method: Method, selection: str, rule: Rule) -> Selected:
+    space, rest = method.bench.learner.space, _tune_rest(method, rule)
+    if space is None or not method.n_own:
+        return Selected([AS_GIVEN] * method.n_own + rest)
+    selected = STRATEGIES[selection](Objective(method, rule, is_oracle(selection), rest), space)
+    selected.choices += rest
+    return selected
