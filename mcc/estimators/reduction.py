@@ -118,7 +118,9 @@ class ReductionClassifier(TableClassifier):
             raise InputError(f"groups has shape {np.shape(groups)}. Give one for each row.")
         folds = _folds(self.cv, features.values, labels, groups)
         seed = fixed_seed(self.random_state)
-        problem = Problem(features, labels, seed, folds, groups if groups is None else np.asarray(groups))
+        problem = Problem(
+            features, labels, seed, folds, groups if groups is None else np.asarray(groups)
+        )
         method = self._method(reduction, problem)
         selected = select(method, self.selection, rule)
         self._committee = method.committee(selected.choices)

@@ -57,7 +57,9 @@ class OutsideModel(Model):
 class OutsideTrainer(Trainer):
     """`params` are the estimator's own, as `set_params` takes them."""
 
-    def __init__(self, features: Features, weights: Floats | None = None, *, estimator: Any) -> None:
+    def __init__(
+        self, features: Features, weights: Floats | None = None, *, estimator: Any
+    ) -> None:
         super().__init__(features, weights)
         self._estimator = estimator
         self._is_weighted = weights is not None

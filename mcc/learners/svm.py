@@ -169,7 +169,9 @@ class SVMTrainer(Trainer):
     def _by_gamma(self, candidates: Sequence[Params]) -> dict[float, tuple[Floats, list[int]]]:
         """Return each gamma's costs, ascending, and their places among the candidates."""
         grouped = defaultdict(list)
-        for (cost, gamma), place in sorted((self._settings(c), p) for p, c in enumerate(candidates)):
+        for (cost, gamma), place in sorted(
+            (self._settings(c), p) for p, c in enumerate(candidates)
+        ):
             grouped[gamma].append((cost, place))
         return {
             gamma: (np.array([cost for cost, _ in each]), [place for _, place in each])
@@ -206,7 +208,11 @@ class SVMTrainer(Trainer):
             _kernel_less_one(distances, gamma, gram)
             if isinstance(rows, Query):
                 _kernel_less_one(to_queries, gamma, cross)
-            jobs = [(path, *plan[gamma]) for path, plan in zip(paths, plans, strict=True) if gamma in plan]
+            jobs = [
+                (path, *plan[gamma])
+                for path, plan in zip(paths, plans, strict=True)
+                if gamma in plan
+            ]
             converged = map_in_threads(
                 lambda job: job[0].advance(gram, cross, fold_starts, job[1], job[2]), jobs, threads
             )

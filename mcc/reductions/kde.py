@@ -54,7 +54,9 @@ class _Subspace:
     def log_masses(self, groups: Ints, n_groups: int, scores: Floats) -> Floats:
         """Return (rows, groups) logs of prior times density, up to a constant."""
         queries = self._project(scores)
-        masses = [_log_kde(self._points[groups == g], queries, self._spread) for g in range(n_groups)]
+        masses = [
+            _log_kde(self._points[groups == g], queries, self._spread) for g in range(n_groups)
+        ]
         return np.column_stack(masses)
 
 

@@ -74,7 +74,10 @@ class OutputCode(Reduction):
         weights = np.ones(code.shape)
         if self.decoding == "loss-weighted":
             signed = _signed(training.scores(), on_margins)
-            loss, weights = self.loss or "linear", reliability_weights(signed, training.labels, code)
+            loss, weights = (
+                self.loss or "linear",
+                reliability_weights(signed, training.labels, code),
+            )
         return partial(_decode, code, loss, weights, on_margins)
 
 

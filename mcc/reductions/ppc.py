@@ -29,7 +29,9 @@ class PPC(Reduction):
 
     def code(self, n_classes: int, seed: int) -> Ints:
         pairs = all_pairs(n_classes)[:, : None if self.uses_pairs else 0]
-        return np.hstack([pairs, pairs_against_rest(n_classes)[:, : self.n_rest_columns(n_classes)]])
+        return np.hstack(
+            [pairs, pairs_against_rest(n_classes)[:, : self.n_rest_columns(n_classes)]]
+        )
 
     def fit(self, training: Training) -> Decoder:
         return partial(self._decode, len(training.code))

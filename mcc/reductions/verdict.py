@@ -90,7 +90,9 @@ class Judge:
         blocks = [slice(start, start + step) for start in range(0, len(scores.raw), step)]
         support = np.concatenate(
             [
-                self.decoder(Scores(scores.raw[rows], scores.probability[rows]), features.take(rows))
+                self.decoder(
+                    Scores(scores.raw[rows], scores.probability[rows]), features.take(rows)
+                )
                 for rows in blocks
             ]
         )

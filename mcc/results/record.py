@@ -31,8 +31,8 @@ class Outcome:
     predicted: Ints
     probabilities: Floats
     info: dict[str, Any]
-    """Plain JSON. Always `seconds`, what the method would cost alone, and `metrics`. A reduction
-    adds `subproblems` ({positive, negative, params}); a search, `candidates` and `validation`."""
+    """Plain JSON. Always `seconds`, what the method would cost alone. A search adds
+    `subproblems` ({positive, negative, params}), `candidates` and `validation`."""
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
     """A search's `curves` (of CURVE_POINT), or a combiner's weights."""
 

@@ -113,5 +113,7 @@ class Method:
         for subproblem, choice in zip(self.subproblems, choices, strict=True):
             signs = np.array(subproblem.signs or [1] * len(names))
             positive, negative = names[signs > 0].tolist(), names[signs < 0].tolist()
-            described.append({"positive": positive, "negative": negative, "params": {**choice.params}})
+            described.append(
+                {"positive": positive, "negative": negative, "params": {**choice.params}}
+            )
         return described

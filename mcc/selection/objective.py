@@ -50,7 +50,11 @@ class Objective:
                 labels = subproblem.relabel(self._labels)
                 rows = np.flatnonzero((labels != LEFT_OUT) & (self._labels != LEFT_OUT))
                 failed = np.isnan(grid.probability.reshape(len(grid.raw), -1)).any(axis=1)
-                p = np.nan_to_num(grid.probability[..., rows]) if failed.any() else grid.probability[..., rows]
+                p = (
+                    np.nan_to_num(grid.probability[..., rows])
+                    if failed.any()
+                    else grid.probability[..., rows]
+                )
                 shares = (np.stack([1 - p, p], axis=1) if subproblem.is_binary else p).mT
                 predicted = (p > 0.5).view(np.int8) if subproblem.is_binary else p.argmax(axis=1)
                 curve = self.rule.curve(labels[rows], predicted, shares, self._folds[rows], failed)
@@ -60,7 +64,9 @@ class Objective:
         source = "oracle" if self._oracle else "held out"
         bench.memo.charge([bench.key(source, *each) for each in staged])
         keys = [bench.key(f"{source} curve", *each) for each in staged]
-        return [flat.reshape(2, -1) for flat in bench.memo.recall(bench.memo.lasting, keys, compute)]
+        return [
+            flat.reshape(2, -1) for flat in bench.memo.recall(bench.memo.lasting, keys, compute)
+        ]
 
     def _trial_scores(self, options: Sequence[Options], oracle: bool) -> list[Scores]:
         """Return (candidates or 1, columns, rows) scores for each subproblem."""
@@ -119,7 +125,9 @@ class Objective:
             else:
                 predicted, shares = self._decode_alike(block)
             labels, folds = self._labels[known], self._folds[known]
-            curves.append(self.rule.curve(labels, predicted[:, known], shares[:, known], folds, failed))
+            curves.append(
+                self.rule.curve(labels, predicted[:, known], shares[:, known], folds, failed)
+            )
         return np.hstack(curves)
 
 

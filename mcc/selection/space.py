@@ -61,7 +61,9 @@ class SVM121(Space):
     """A 7 x 7 grid chooses C, then 72 values choose gamma at that C (Reid 2010, 4.2.1.2)."""
 
     def __init__(self) -> None:
-        coarse, fine = ((2.0 ** np.linspace(*span)).tolist() for span in [(-5, 15, 7), (-40, 15, 72)])
+        coarse, fine = (
+            (2.0 ** np.linspace(*span)).tolist() for span in [(-5, 15, 7), (-40, 15, 72)]
+        )
         super().__init__({"C": coarse, "gamma": coarse})
         self._fine = {
             cost: Stage(f"gammas {place}", [{"C": cost, "gamma": gamma} for gamma in fine])

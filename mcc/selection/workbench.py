@@ -147,7 +147,9 @@ class Workbench:
         def compute(places: list[int]) -> list[Scores]:
             wanted = [staged[place] for place in places]
             scores = self._grid(wanted, self.problem.folds)
-            jobs = [(subproblem, each) for (subproblem, _), each in zip(wanted, scores, strict=True)]
+            jobs = [
+                (subproblem, each) for (subproblem, _), each in zip(wanted, scores, strict=True)
+            ]
             return map_in_threads(calibrated, jobs, self._threads)
 
         keys = [self.key("held out", *each) for each in staged]

@@ -1,0 +1,11 @@
+"""`mcc list`."""
+
+import click
+
+
+@click.command("list")
+def command() -> None:
+    """Show the learners, reductions, strategies, combiners and metrics."""
+    from mcc.experiment.inventory import inventory_text
+
+    click.echo(inventory_text())

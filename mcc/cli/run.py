@@ -1,0 +1,56 @@
+"""`mcc run`."""
+
+from pathlib import Path
+
+import click
+
+INTERRUPTED = 130
+
+
+@click.command("run")
+@click.argument("config")
+@click.option("--out", type=click.Path(path_type=Path), help="Default: results/NAME.")
+@click.option("--jobs", type=click.IntRange(min=1), help="Cores to use. Default: all.")
+@click.option("--set", "overrides", multiple=True, metavar="KEY.PATH=VALUE", help="Override a key.")
+@click.option("--strict", is_flag=True, help="Make a data set that cannot be had an error.")
+@click.option("--dry-run", is_flag=True, help="List the runs and the fits, and do none.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--force", is_flag=True, help="Delete the stored results and compute them anew.")
+def command(
+    config: str,
+    out: Path | None,
+    jobs: int | None,
+    overrides: tuple[str, ...],
+    strict: bool,
+    dry_run: bool,
+    scheduler: str | None,
+    force: bool,
+) -> None:
+    """Run a config, or resume it.
+
+    CONFIG is a YAML file, or the name of a shipped one, such as ppc.
+    """
+    from mcc.experiment.source import Source
+
+    source = Source.read(config, overrides)
+    try:
+        from mcc.experiment.plan import make_plan
+        from mcc.experiment.preview import preview_text
+        from mcc.experiment.runner import default_folder, run_plan
+        from mcc.report.summary import summary_text
+
+        plan = make_plan(source, strict)
+        folder = out or default_folder(plan.name)
+        if dry_run:
+            click.echo(preview_text(plan, folder, force))
+            return
+        tally = run_plan(plan, folder, jobs, scheduler, force)
+    except KeyboardInterrupt:
+        again = "the same command without --force" if force else "the same command"
+        click.echo(f"\nInterrupted. Finished runs are kept: to resume, run {again}.", err=True)
+        raise SystemExit(INTERRUPTED) from None
+    click.echo(summary_text(folder))
+    click.echo(tally.describe(folder), err=True)
+    if plan.fallback_notice:
+        click.echo(f"Notice: {plan.fallback_notice}", err=True)
+    raise SystemExit(1 if tally.n_failed else 0)

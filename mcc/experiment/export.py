@@ -1,0 +1,60 @@
+"""Taking a method out of a config, into one's own code."""
+
+from pathlib import Path
+
+from sklearn.pipeline import Pipeline
+
+from mcc.errors import InputError, suggest
+from mcc.estimators.reduction import ReductionClassifier
+from mcc.experiment.build import build_object, build_value, function_or_name
+from mcc.experiment.plan import study_class
+from mcc.experiment.reductions.config import ReductionEntry, ReductionsConfig
+from mcc.experiment.reductions.parts import build_rule
+from mcc.experiment.source import Source
+from mcc.experiment.user_code import UserCode
+from mcc.selection.strategies import check_selection, is_oracle
+
+
+def from_config(
+    path: str | Path, learner: str, reduction: str, selection: str | None = None
+) -> Pipeline:
+    """Return an unfitted Pipeline that is just what `mcc run` evaluates under these names.
+
+    `selection` defaults to the config's first. A `sweep` is not applied.
+    """
+    source = Source.read(path)
+    if study_class(source)[0] != "reductions":
+        raise InputError(f"{path} is a stacking experiment. Use mcc.StackingCClassifier instead.")
+    config, code = source.validate(ReductionsConfig), UserCode(str(source.path.resolve().parent))
+    if learner not in config.learners:
+        raise InputError(f"{path} has no learner {learner!r}. {suggest(learner, config.learners)}")
+    entry = config.learner(learner)
+    reductions = {each.name: each for each in config.reductions}
+    if entry.kind == "auto":
+        reductions = {"multi": ReductionEntry(name="multi", kind="multi")}
+    if reduction not in reductions:
+        raise InputError(f"{path} has no reduction {reduction!r}. {suggest(reduction, reductions)}")
+    chosen, rest = reductions[reduction], reductions[reduction].rest_learner
+    if selection is None:
+        selection = entry.selection[0] if entry.selection and entry.search is not None else "none"
+    check_selection(selection)
+    if is_oracle(selection):
+        raise InputError(f"{selection} needs the test rows. Choose another selection.")
+    rule = build_rule(entry, code)
+    classifier = ReductionClassifier(
+        build_object(entry.kind, entry.params, code),
+        function_or_name(chosen.kind, code),
+        build_value(entry.search, code),
+        selection,
+        entry.cv,
+        reduction_params=chosen.params or None,
+        rest_estimator=rest and build_object(rest.kind, rest.params, code),
+        rest_search=rest and build_value(rest.search, code),
+        calibration=entry.calibration,
+        search_metric=rule.metric,
+        search_ties=rule.ties,
+        ties=config.ties,
+        class_weight=entry.class_weight,
+        random_state=config.seed,
+    )
+    return Pipeline([("classifier", classifier)])

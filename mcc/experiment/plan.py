@@ -1,0 +1,149 @@
+"""From a config to the list of its runs. Everything that can be refused is refused here."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+import mcc
+from mcc import limits
+from mcc.data.collect import Collection, collect
+from mcc.data.prepare import TooFewRowsError, merged, prepare
+from mcc.errors import InputError, notice, suggest
+from mcc.experiment.build import build_metric
+from mcc.experiment.config import Config
+from mcc.experiment.source import Source
+from mcc.experiment.study import PreparedData, Run, Study
+from mcc.experiment.user_code import UserCode
+from mcc.folders import safe_name
+from mcc.identity import digest
+from mcc.metrics import Metric
+from mcc.results.folder import IDENTITY_COLUMNS
+
+KINDS = {
+    "reductions": "mcc.experiment.reductions.study",
+    "stacking": "mcc.experiment.stacking.study",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A run at one combination of swept values. Entries that a sweep leaves alike share a file."""
+
+    run: Run
+    study: Study
+    sweep: dict[str, str]
+    key: str
+
+    @property
+    def stem(self) -> str:
+        run = self.run
+        return (
+            f"{safe_name(run.data.dataset.name)}.{run.repeat}.{safe_name(run.learner)}.{self.key}"
+        )
+
+    @property
+    def label(self) -> str:
+        swept = "".join(f", {key}={value}" for key, value in self.sweep.items())
+        return f"{self.run.data.dataset.name}, repeat {self.run.repeat}, {self.run.learner}{swept}"
+
+
+@dataclass
+class Plan:
+    name: str
+    kind: str
+    config: Config
+    code: UserCode
+    metrics: dict[str, Metric]
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    fallback_notice: str | None = None
+
+    def skip(self, what: str, reason: str) -> None:
+        if {"what": what, "reason": reason} not in self.skipped:
+            self.skipped.append({"what": what, "reason": reason})
+            notice(f"Left out {what}: {reason}")
+
+
+def study_class(source: Source) -> tuple[str, type[Study]]:
+    kind = source.data.get("kind", "reductions")
+    if not isinstance(kind, str) or kind not in KINDS:
+        with source.at("kind"):
+            raise InputError(f"There is no kind of experiment {kind!r}. {suggest(kind, KINDS)}")
+    return kind, import_module(KINDS[kind]).STUDY
+
+
+def _metrics(config: Config, source: Source, code: UserCode) -> dict[str, Metric]:
+    metrics = {}
+    for place, entry in enumerate(config.metrics):
+        with source.at("metrics", place):
+            if entry.name in (*IDENTITY_COLUMNS, *config.sweep):
+                raise InputError(f"scores.csv has a column '{entry.name}'. Choose another name.")
+            metrics[entry.name] = build_metric(entry, code)
+    return metrics
+
+
+class _Loader:
+    """Loads and prepares each data set once, however many swept values use it."""
+
+    def __init__(self, plan: Plan, strict: bool) -> None:
+        self._plan, self._strict = plan, strict
+        self._collections: dict[str, Collection] = {}
+        self._prepared: dict[Any, PreparedData] = {}
+
+    def _collect(self, config: Config, source: Source) -> Collection:
+        base, plan = source.path.parent, self._plan
+        found = collect(config.datasets, base, config.filter, self._strict)
+        plan.skipped += found.skipped
+        if not found.datasets and found.unavailable and config.fallback:
+            plan.name = f"{config.name}-builtin"
+            plan.fallback_notice = (
+                f"None of the thesis's data sets could be had, so {plan.name} uses built-in sets "
+                "and is not compared with the thesis. Go online, or point MCC_DATA at a copy."
+            )
+            notice(plan.fallback_notice)
+            found = collect(config.fallback, base, None, self._strict)
+        if not found.datasets:
+            raise InputError("Every data set was left out; the notices above say why.")
+        return found
+
+    def datasets(self, config: Config, source: Source) -> list[PreparedData]:
+        key = config.model_dump_json(include={"datasets", "fallback", "filter"}, exclude_unset=True)
+        if key not in self._collections:
+            self._collections[key] = self._collect(config, source)
+        found = []
+        for dataset, entry in self._collections[key].datasets:
+            settings = merged(config.prepare, entry)
+            identity = dataset, settings, config.seed
+            try:
+                if identity not in self._prepared:
+                    prepared = prepare(dataset, settings, config.seed)
+                    self._prepared[identity] = PreparedData(prepared, settings)
+                found.append(self._prepared[identity])
+            except TooFewRowsError as error:
+                if not config.sweep:
+                    raise
+                self._plan.skip(f"{dataset.name} at {settings.bins} bins", str(error))
+        return found
+
+
+def make_plan(source: Source, strict: bool = False) -> Plan:
+    kind, study_type = study_class(source)
+    config = source.validate(study_type.config_model)
+    code = UserCode(str(source.path.resolve().parent))
+    plan = Plan(config.name, kind, config, code, _metrics(config, source, code))
+    studies = [
+        (sweep, study_type(variant.validate(study_type.config_model), variant, code))
+        for sweep, variant in source.variants(config.sweep)
+    ]
+    loader = _Loader(plan, strict)
+    for sweep, study in studies:
+        with study.source.at("datasets"):
+            for data in loader.datasets(study.config, study.source):
+                runs = study.runs(data, plan.skip)
+                plan.entries += [
+                    Entry(r, study, sweep, digest(mcc.__version__, r.key)) for r in runs
+                ]
+                limits.RUNS.check(len(plan.entries), "The experiment")
+    if not plan.entries:
+        raise InputError(f"{source.path} leaves nothing to run; the notices above say why.")
+    return plan

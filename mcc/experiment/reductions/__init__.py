@@ -1,0 +1,1 @@
+"""The usual kind of experiment: learners x reductions x selection strategies."""

@@ -1,0 +1,26 @@
+"""From config entries to the learners, rules and reductions that a run is made of."""
+
+from mcc.estimators.learners import learner_of
+from mcc.experiment.build import build_metric, build_object, build_value, function_or_name
+from mcc.experiment.reductions.config import LearnerEntry, ReductionEntry, SearchedSpec
+from mcc.experiment.user_code import UserCode
+from mcc.reductions.base import Reduction
+from mcc.reductions.registry import make_reduction
+from mcc.selection.learner import Learner
+from mcc.selection.rule import Rule
+
+
+def build_learner(spec: SearchedSpec, entry: LearnerEntry, code: UserCode) -> Learner:
+    """`spec` is the learner's own entry, or that of its partner for the rest models."""
+    estimator = build_object(spec.kind, spec.params, code)
+    search = build_value(spec.search, code)
+    return learner_of(estimator, search, entry.calibration, entry.class_weight)
+
+
+def build_rule(entry: LearnerEntry, code: UserCode) -> Rule:
+    assert entry.search_metric and entry.search_ties
+    return Rule(build_metric(entry.search_metric, code), entry.search_ties)
+
+
+def build_reduction(entry: ReductionEntry, code: UserCode) -> Reduction:
+    return make_reduction(function_or_name(entry.kind, code), entry.params)

@@ -1,0 +1,189 @@
+"""Doing the runs of a plan that its results folder lacks."""
+
+import signal
+import sys
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import joblib
+from tqdm import tqdm
+
+from mcc.errors import InputError, notice
+from mcc.experiment.ledger import Ledger
+from mcc.experiment.plan import Entry, Plan
+from mcc.experiment.store import Store, open_store
+from mcc.experiment.study import Finished, MethodId
+from mcc.experiment.workers.cluster import ClusterPool
+from mcc.experiment.workers.job import Job, Pool
+from mcc.experiment.workers.local import LocalPool
+from mcc.folders import safe_name
+from mcc.identity import digest
+from mcc.results.record import Record
+
+_SECONDS_BETWEEN_SUMMARIES = 60
+
+
+@dataclass(frozen=True)
+class Tally:
+    n_computed: int
+    n_reused: int
+    n_failed: int
+
+    def describe(self, folder: Path) -> str:
+        done = f"{self.n_computed:,} runs computed and {self.n_reused:,} reused, in {folder}."
+        if self.n_failed:
+            return (
+                f"{done} {self.n_failed:,} failed: the reasons are above and in manifest.json. "
+                "The same command tries them again."
+            )
+        return f"{done} Next: mcc stats {folder}, or mcc report {folder}"
+
+
+def default_folder(name: str) -> Path:
+    is_portable = safe_name(name) == name.replace(".", "_").replace(" ", "_") or name.isalnum()
+    return Path("results", name if is_portable else f"{safe_name(name)}-{digest(name)[:6]}")
+
+
+def by_key(plan: Plan) -> list[list[Entry]]:
+    groups = defaultdict(list)
+    for entry in plan.entries:
+        groups[entry.key].append(entry)
+    return list(groups.values())
+
+
+def missing_methods(
+    entries: Sequence[Entry], record: Record | None
+) -> list[tuple[Entry, MethodId]]:
+    wanted = {method.key: (entry, method) for entry in entries for method in entry.run.methods}
+    return [each for key, each in wanted.items() if not (record and key in record.outcomes)]
+
+
+@dataclass(frozen=True)
+class _InTurn:
+    """The tasks of entries that share a run, whose outcomes go into one record."""
+
+    tasks: Sequence[Callable[..., Finished]]
+
+    def __call__(self, *arguments: object) -> Finished:
+        first, *others = (task(*arguments) for task in self.tasks)
+        for record, failures in others:
+            first.record.outcomes |= record.outcomes
+            first.failures.update(failures)
+        return first
+
+
+def _job(entries: list[Entry], store: Store, ledger: Ledger) -> Job:
+    key, first = entries[0].key, entries[0]
+
+    def make_task() -> _InTurn:
+        stored, shares = store.load(key), defaultdict(list)
+        for entry, method in missing_methods(entries, stored):
+            shares[entry].append(method)
+        return _InTurn([entry.run.task(methods, stored) for entry, methods in shares.items()])
+
+    def finish(finished: Finished) -> None:
+        if finished.record.outcomes:
+            store.save(key, first.stem, finished.record)
+            ledger.enter(entries, finished.record)
+        for entry in entries:
+            failed = [each for each in entry.run.methods if each.key in finished.failures]
+            if failed:
+                names = ", ".join(dict.fromkeys(each.reduction for each in failed))
+                ledger.fail([entry], f"{names}: {finished.failures[failed[0].key]}")
+
+    return Job(first.label, first.run.cost, make_task, finish, partial(ledger.fail, entries))
+
+
+def _execute(pool: Pool, jobs: Sequence[Job], unit: str, ledger: Ledger) -> None:
+    shape = "{percentage:3.0f}%|{bar}| {desc} [{elapsed} so far, about {remaining} left]"
+    pause = 0.2 if sys.stderr.isatty() else 15
+    total, summarised = sum(job.cost for job in jobs) * (1 + 1e-9), time.monotonic()
+    with tqdm(
+        desc=f"0/{len(jobs)} {unit}", total=total, bar_format=shape, smoothing=0, mininterval=pause
+    ) as bar:
+        for n_done, (job, reply) in enumerate(pool.replies(jobs), start=1):
+            for message in reply.notices:
+                notice(message)
+            if reply.failure is None:
+                job.finish(reply.result)
+            else:
+                job.fail(reply.failure)
+            bar.set_description_str(f"{n_done}/{len(jobs)} {unit}", refresh=False)
+            bar.update(job.cost)
+            if time.monotonic() - summarised > _SECONDS_BETWEEN_SUMMARIES:
+                ledger.write()
+                summarised = time.monotonic()
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """A batch system ends a job with SIGTERM; treat that as Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    stops = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(each, signal.default_int_handler) for each in stops]
+    try:
+        yield
+    finally:
+        for each, handler in zip(stops, before, strict=True):
+            signal.signal(each, handler)
+
+
+def _compute(
+    plan: Plan, waiting: list[list[Entry]], store: Store, ledger: Ledger,
+    n_cores: int, scheduler: str | None,
+) -> None:  # fmt: skip
+    # Repeat by repeat, so that an interrupted experiment is balanced and the estimate is fair.
+    waiting.sort(key=lambda entries: (entries[0].run.repeat, -entries[0].run.cost))
+    jobs = [_job(entries, store, ledger) for entries in waiting]
+    studies = dict.fromkeys(entry.study for entries in waiting for entry in entries)
+    runs = [entry.run for entries in waiting for entry in entries]
+    groundwork = next(iter(studies)).groundwork(runs, store.folder)
+    code, timeout = plan.code, plan.config.timeout
+    pool: Pool
+    if scheduler:
+        pool = ClusterPool(scheduler, code, timeout)
+    else:
+        pool = LocalPool(n_cores, max(len(jobs), len(groundwork)), code, timeout)
+    with closing(pool):
+        for study in () if scheduler else studies:
+            study.warm_up()
+        if groundwork:
+            _execute(pool, groundwork, "library fits", ledger)
+        _execute(pool, jobs, "runs", ledger)
+
+
+def run_plan(
+    plan: Plan,
+    folder: Path,
+    n_cores: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+) -> Tally:
+    with _termination_as_interrupt(), open_store(folder, force) as store:
+        ledger, groups, waiting = Ledger(plan, store), by_key(plan), []
+        for entries in groups:
+            record = store.load(entries[0].key)
+            if record is not None:
+                ledger.enter(entries, record)
+            if missing_methods(entries, record):
+                waiting.append(entries)
+        ledger.write()
+        if waiting:
+            try:
+                _compute(plan, waiting, store, ledger, n_cores or joblib.cpu_count(), scheduler)
+            except BaseException:
+                with suppress(InputError):
+                    ledger.write()
+                raise
+            ledger.write()
+    failed = {entry.key for entry in ledger.failures}
+    n_computed = sum(entries[0].key not in failed for entries in waiting)
+    return Tally(n_computed, len(groups) - len(waiting), len(failed))

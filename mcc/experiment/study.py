@@ -1,0 +1,107 @@
+"""What a kind of experiment gives the runner.
+
+A kind is a module, listed in `plan.KINDS`, whose `STUDY` subclasses `Study`. The runner makes one
+for each combination of swept values, asks it for the `Run`s of each data set, and looks up their
+keys in the store. For the runs with missing methods it calls `warm_up`, executes the jobs of
+`groundwork`, and then each `Run.task`, in workers. It stores the records and computes the metrics.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+from mcc.arrays import Ints
+from mcc.data.dataset import Dataset
+from mcc.data.encode import TableEncoder
+from mcc.data.features import Features
+from mcc.data.spec import Prepare
+from mcc.experiment.config import Config
+from mcc.experiment.source import Source
+from mcc.experiment.user_code import UserCode
+from mcc.experiment.workers.job import Job, Task
+from mcc.results.record import Record
+
+
+@dataclass(eq=False)
+class PreparedData:
+    """One object for each distinct set and preparation, shared by all swept values."""
+
+    dataset: Dataset
+    settings: Prepare
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """Room for a study to keep what it derives from this set, such as splits."""
+
+    @cached_property
+    def features(self) -> Features:
+        """With NaN for missing values: fill them from the training rows."""
+        return TableEncoder(self.dataset.X).transform(self.dataset.X)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return list(self.dataset.y.cat.categories)
+
+    @cached_property
+    def row_numbers(self) -> Ints:
+        return self.dataset.X.index.to_numpy()
+
+
+class MethodId(NamedTuple):
+    reduction: str
+    selection: str
+    key: str
+    """A digest of all that determines the outcome, beyond the run's own key."""
+
+
+class Finished(NamedTuple):
+    """What a run's task returns."""
+
+    record: Record
+    """With the outcomes that it had before, too."""
+    failures: dict[str, str]
+    """The reason for each method key that raised."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Run:
+    data: PreparedData
+    repeat: int
+    learner: str
+    key: str
+    """A digest of all that the methods have in common, without names or mcc's version."""
+    methods: list[MethodId]
+    split_digest: str
+    n_train: int
+    n_test: int
+    n_classes: int
+    n_fits: int
+    """About how many models it fits."""
+    cost: float
+    """Its rough time, in any one unit, for the order of work and the time estimate."""
+
+    def task(self, missing: Sequence[MethodId], stored: Record | None) -> Task:
+        """Return the work, which yields `Finished`. Raise InputError if it cannot be done."""
+        raise NotImplementedError
+
+
+class Study:
+    config_model: ClassVar[type[Config]]
+
+    def __init__(self, config: Any, source: Source, code: UserCode) -> None:
+        """Check all that can be checked without data, inside `source.at(key)` blocks."""
+        self.config, self.source, self.code = config, source, code
+        self.learners: dict[str, str] = {}
+        """Each learner's name, and a digest of its definition."""
+
+    def runs(self, data: PreparedData, skip: Callable[[str, str], None]) -> list[Run]:
+        """Plan one data set. `skip(what, reason)` records a combination that does not exist."""
+        raise NotImplementedError
+
+    def warm_up(self) -> None:
+        """Call the kernels on a few rows, so that they are compiled once and not in each worker."""
+
+    @classmethod
+    def groundwork(cls, runs: Sequence[Run], folder: Path) -> list[Job]:
+        """Return the jobs that must end before these runs' tasks can be made."""
+        return []

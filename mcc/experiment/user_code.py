@@ -1,0 +1,175 @@
+"""Code that a config names by its dotted path.
+
+Modules beside the config are read once and imported from that text. So the source that keys a
+result is the source that ran, on a worker without the file too.
+"""
+
+import ast
+import importlib
+import importlib.util
+import sys
+from dataclasses import dataclass, field
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from mcc.errors import InputError, suggest
+from mcc.identity import digest
+
+
+class _Module(NamedTuple):
+    file: str
+    source: bytes
+
+
+class _Importer:
+    def __init__(self) -> None:
+        self.modules: dict[str, _Module] = {}
+
+    def serve(self, modules: dict[str, _Module]) -> None:
+        if any(self.modules.get(name, module) != module for name, module in modules.items()):
+            for name in self.modules:
+                sys.modules.pop(name, None)
+            self.modules = {}
+        self.modules |= modules
+        if self not in sys.meta_path:
+            sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        if name not in self.modules:
+            return None
+        file = Path(self.modules[name].file)
+        folders = [str(file.parent)] if file.name == "__init__.py" else None
+        return importlib.util.spec_from_file_location(
+            name, file, loader=self, submodule_search_locations=folders  # type: ignore[arg-type]
+        )  # fmt: skip
+
+    def create_module(self, _: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        file, source = self.modules[module.__name__]
+        exec(compile(source, file, "exec"), module.__dict__)
+
+
+_IMPORTER = _Importer()
+
+
+def _prefixes(dotted: str) -> list[str]:
+    parts = dotted.split(".")
+    return [".".join(parts[:size]) for size in range(1, len(parts) + 1)]
+
+
+def _imported_by(name: str, module: _Module) -> list[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(module.source)))
+    except (SyntaxError, ValueError):
+        return []  # Importing it reports the fault.
+    package = name.split(".") if module.file.endswith("__init__.py") else name.split(".")[:-1]
+    names = []
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            start = package[: len(package) - node.level + 1] if node.level else []
+            names += [".".join(filter(None, [*start, node.module, a.name])) for a in node.names]
+    return names
+
+
+def _import(dotted: str) -> tuple[ModuleType, Any]:
+    module = importlib.import_module(dotted.split(".")[0])
+    found = module
+    for name in _prefixes(dotted)[1:]:
+        attribute = name.rpartition(".")[2]
+        if not hasattr(found, attribute) and hasattr(found, "__path__"):
+            if importlib.util.find_spec(name):
+                importlib.import_module(name)
+        if not hasattr(found, attribute):
+            public = [each for each in dir(found) if not each.startswith("_")]
+            raise InputError(f"There is no {name}. {suggest(attribute, public)}")
+        found = getattr(found, attribute)
+        module = found if isinstance(found, ModuleType) else module
+    return module, found
+
+
+@dataclass
+class UserCode:
+    folder: str
+    modules: dict[str, _Module] = field(default_factory=dict)
+    _stamps: dict[str, str] = field(default_factory=dict)
+
+    def _read(self, dotted: str, found: dict[str, _Module]) -> None:
+        """Add the modules beside the config that `dotted` lies in, and those that they import."""
+        top = dotted.split(".")[0]
+        is_taken = top in sys.modules and top not in _IMPORTER.modules
+        if top in sys.stdlib_module_names or (is_taken and not self._is_beside(sys.modules[top])):
+            return
+        for name in _prefixes(dotted):
+            path = Path(self.folder, *name.split("."))
+            files = [
+                file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()
+            ]
+            if files and name not in found:
+                found[name] = self.modules.get(name) or _Module(
+                    str(files[0]), files[0].read_bytes()
+                )
+                for parent in _prefixes(name)[:-1]:
+                    file = Path(self.folder, *parent.split("."), "__init__.py")
+                    found.setdefault(parent, _Module(str(file), b""))
+                for imported in _imported_by(name, found[name]):
+                    self._read(imported, found)
+
+    def _is_beside(self, module: ModuleType) -> bool:
+        return getattr(module, "__file__", "") == str(Path(self.folder, f"{module.__name__}.py"))
+
+    def stamp(self, dotted: str) -> str:
+        """Return a key of the source behind a dotted path, and keep that source for `load`."""
+        if dotted not in self._stamps:
+            if not all(part.isidentifier() for part in dotted.split(".")):
+                raise InputError(f"'{dotted}' is not a dotted path, such as myrule.couple.")
+            found: dict[str, _Module] = {}
+            self._read(dotted, found)
+            self.modules |= found
+            sources = {name: module.source for name, module in found.items()}
+            module, _ = self._import(dotted)
+            version = getattr(sys.modules[dotted.split(".")[0]], "__version__", None)
+            if not found and (file := Path(getattr(module, "__file__", None) or "")).is_file():
+                sources = {"": file.read_bytes()}
+            texts = {name: source.replace(b"\r\n", b"\n").hex() for name, source in sources.items()}
+            self._stamps[dotted] = digest(texts, str(version))
+        return self._stamps[dotted]
+
+    def _import(self, dotted: str) -> tuple[ModuleType, Any]:
+        _IMPORTER.serve(self.modules)
+        try:
+            return _import(dotted)
+        except InputError:
+            raise
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"Cannot import {dotted}: there is no module '{error.name}'. Install its "
+                f"package, or put {error.name}.py beside the config."
+            ) from error
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"Importing {dotted} raised {type(error).__name__}: {error}. Correct that module."
+            ) from error
+
+    def load(self, dotted: str) -> Any:
+        """Return the class or function at a dotted path."""
+        self.stamp(dotted)
+        found = self._import(dotted)[1]
+        if not callable(found):
+            raise InputError(f"{dotted} is not a class or a function. Add the name of one.")
+        return found
+
+    def stamps_within(self, value: Any) -> list[str]:
+        """Stamp every dotted `kind` in some config data, however deep, for a result's key."""
+        if isinstance(value, list):
+            return [stamp for each in value for stamp in self.stamps_within(each)]
+        if not isinstance(value, dict):
+            return []
+        kind = value.get("kind")
+        own = [self.stamp(kind)] if isinstance(kind, str) and "." in kind else []
+        return own + self.stamps_within([value[key] for key in sorted(value)])

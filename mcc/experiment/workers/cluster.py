@@ -1,0 +1,83 @@
+"""Workers of a Dask scheduler. Tasks carry their data and code, so no file system is shared.
+
+Each Dask thread hands its tasks to a child process, which gives it the same timeouts, crash
+reports and thread limits as a local run.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import mcc
+from mcc.errors import InputError, notice
+from mcc.experiment.user_code import UserCode
+from mcc.experiment.workers.job import Job, Reply, reason_for
+from mcc.experiment.workers.process import Worker, request_for
+
+_THIS_THREAD = threading.local()
+
+
+def _run_remotely(request: bytes, timeout: float | None, version: str) -> Reply:
+    if version != mcc.__version__:
+        return Reply(failure=f"A worker has mcc {mcc.__version__}. Install {version} there.")
+    if not hasattr(_THIS_THREAD, "worker"):
+        _THIS_THREAD.worker = Worker()
+    return _THIS_THREAD.worker.run(request, timeout)
+
+
+class ClusterPool:
+    def __init__(self, address: str, code: UserCode, timeout: float | None) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError(
+                '--scheduler needs Dask. In a checkout of mcc: pip install ".[cluster]"'
+            ) from error
+        try:
+            self._client = Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({error}). Start one with "
+                "`dask scheduler`, and give the address that it prints."
+            ) from error
+        self._address, self._code, self._timeout = address, code, timeout
+        if not self._client.nthreads():
+            notice(f"The scheduler has no workers yet. Waiting for `dask worker {address}`.")
+
+    def _n_threads(self) -> int:
+        try:
+            return sum(self._client.nthreads().values())
+        except Exception as error:
+            raise InputError(
+                f"Lost the scheduler at {self._address}. Finished runs are kept: start it again "
+                "and run the same command."
+            ) from error
+
+    def replies(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Reply]]:
+        from distributed import as_completed
+
+        arriving, waiting = as_completed(loop=self._client.loop), list(reversed(jobs))
+        sent: dict[Any, Job] = {}
+        while waiting or sent:
+            # More than the workers can take, so that an adaptive cluster sees a reason to grow.
+            window = 2 * self._n_threads() + 16
+            while waiting and len(sent) < window:
+                job = waiting.pop()
+                try:
+                    arguments = request_for(job, 1, self._code), self._timeout, mcc.__version__
+                except Exception as error:
+                    yield job, Reply(failure=reason_for(error))
+                    continue
+                future = self._client.submit(_run_remotely, *arguments, pure=False)
+                sent[future] = job
+                arriving.add(future)
+            for future in arriving.next_batch() if sent else ():
+                try:
+                    reply = future.result()
+                except Exception as error:
+                    self._n_threads()
+                    reply = Reply(failure=reason_for(error))
+                yield sent.pop(future), reply
+
+    def close(self) -> None:
+        self._client.close(timeout=3)

@@ -1,0 +1,41 @@
+"""A piece of work, and what comes back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from mcc.errors import InputError
+from mcc.experiment.user_code import UserCode
+
+Task = Callable[[int, UserCode], Any]
+"""Pickled, and called in a worker with the threads that it may use. It touches no files."""
+
+
+@dataclass(eq=False)
+class Job:
+    label: str
+    cost: float
+    make_task: Callable[[], Task]
+    """Called just before the job is sent, so that waiting jobs hold no data."""
+    finish: Callable[[Any], None]
+    """Gets the task's result, in the main thread."""
+    fail: Callable[[str], None]
+    """Gets the reason instead, if the task raised, crashed its worker or ran out of time."""
+
+
+class Reply(NamedTuple):
+    result: Any = None
+    failure: str | None = None
+    notices: Sequence[str] = ()
+
+
+class Pool(Protocol):
+    def replies(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Reply]]:
+        """Yield each job's reply as it arrives."""
+
+    def close(self) -> None:
+        """Stop all work at once."""
+
+
+def reason_for(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
