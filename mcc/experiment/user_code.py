@@ -82,9 +82,9 @@ def _import(dotted: str) -> tuple[ModuleType, Any]:
     found = module
     for name in _prefixes(dotted)[1:]:
         attribute = name.rpartition(".")[2]
-        if not hasattr(found, attribute) and hasattr(found, "__path__"):
-            if importlib.util.find_spec(name):
-                importlib.import_module(name)
+        may_be_module = hasattr(found, "__path__") and not hasattr(found, attribute)
+        if may_be_module and importlib.util.find_spec(name):
+            importlib.import_module(name)
         if not hasattr(found, attribute):
             public = [each for each in dir(found) if not each.startswith("_")]
             raise InputError(f"There is no {name}. {suggest(attribute, public)}")

@@ -204,7 +204,7 @@ class ReductionsStudy(Study):
         for entry in self._entries.values():
             if entry.kind in KINDS:
                 record = Record(["a", "b", "c"], np.arange(30), labels)
-                plain = LearnerEntry(kind=entry.kind, calibration=entry.calibration)
+                plain = entry.model_copy(update={"params": {}, "search": None})
                 with warnings.catch_warnings(action="ignore"):
                     ReductionsTask(plain, methods, 0, rows, labels, None, rows, record)(
                         1, self.code
