@@ -28,7 +28,8 @@ def oracle_warning(panels: Sequence[Panel]) -> list[Paragraph]:
 def caption(panel: Panel, text: str) -> str:
     """Make a caption that can stand alone, as it must in a paper."""
     key = f" {ORACLE_KEY}" if panel.oracles else ""
-    return f"{panel_title(panel)}. {text}{key}"
+    title = panel_title(panel)
+    return f"{text}{key}" if title == "score" else f"{title}. {text}{key}"
 
 
 def panel_title(panel: Panel) -> str:

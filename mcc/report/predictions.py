@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,10 @@ from mcc.results.folder import StoredRun, has_predictions, stored_runs
 from mcc.results.record import Outcome
 from mcc.stats.panels import Panel
 
+Rows = list[tuple[object, ...]]
+
 _BINS = 10
+_MOST_RECALL_METHODS = 8
 _METHOD: Columns = {"group": str, "method": str}
 _COLUMNS: dict[str, Columns] = {
     "times": {**_METHOD, "metric": str, "score": float, "seconds": float},
@@ -32,9 +36,9 @@ class PredictionTables:
     times: pd.DataFrame
     reliability: pd.DataFrame
     recall: pd.DataFrame
-    """For the methods of the best group."""
+    """For the best group's best methods, oracles aside."""
     confusion: pd.DataFrame
-    """For that group's first-ranked method. Only cells with rows, and the diagonal."""
+    """For the first of those. Only cells with rows, and the diagonal."""
 
 
 def _fair_methods(panel: Panel) -> list[str]:
@@ -71,51 +75,59 @@ def _calibration_sums(outcome: Outcome, is_right: Floats) -> Floats:
     return np.array([np.bincount(bins, w, _BINS) for w in (None, confidence, is_right)], float).T
 
 
-def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, list[tuple[object, ...]]]:
-    best = max(panels, key=_merit)
-    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
-    calibration: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros((_BINS, 3)))
-    confusions: dict[tuple[str, str], pd.DataFrame] = {}
-    for panel, method, run, outcome in _outcomes(folder, panels):
-        labels, classes = run.record.labels, run.record.classes
-        seconds[panel.group, method].append(outcome.info["seconds"])
-        calibration[panel.group, method] += _calibration_sums(outcome, outcome.predicted == labels)
-        if panel is best:
-            counts = np.zeros((len(classes), len(classes)), int)
-            np.add.at(counts, (labels, outcome.predicted), 1)
-            total = pd.DataFrame(counts, classes, classes)
-            if (earlier := confusions.get((run.dataset, method))) is not None:
-                total = earlier.add(total, fill_value=0).fillna(0)
-            confusions[run.dataset, method] = total
+def _confusion(run: StoredRun, outcome: Outcome) -> pd.DataFrame:
+    classes = run.record.classes
+    counts = np.zeros((len(classes), len(classes)), int)
+    np.add.at(counts, (run.record.labels, outcome.predicted), 1)
+    return pd.DataFrame(counts, classes, classes)
 
-    rows: dict[str, list[tuple[object, ...]]] = {name: [] for name in _COLUMNS}
-    for panel in panels:
-        for method in (name for name in panel.mean_ranks if (panel.group, name) in seconds):
-            key, shown = (panel.group, method), (panel.group, label(panel, method))
-            score = panel.means[method].mean()
-            rows["times"].append((*shown, panel.metric, score, np.mean(seconds[key])))
-            rows["reliability"] += [
-                (*shown, int(n), confidence / n, right / n)
-                for n, confidence, right in calibration[key]
-                if n
-            ]
-    leader = _fair_methods(best)[0]
-    for key in ((dataset, method) for dataset in best.datasets for method in best.mean_ranks):
-        if key not in confusions:
-            continue
-        place = (best.group, label(best, key[1]), key[0])
-        classes, counts = list(confusions[key].index), confusions[key].to_numpy(int)
-        rows["recall"] += [
+
+def _class_rows(
+    best: Panel, leaders: list[str], confusions: dict[tuple[str, str], pd.DataFrame]
+) -> dict[str, Rows]:
+    recall: Rows = []
+    cells: Rows = []
+    for dataset, method in filter(confusions.__contains__, product(best.datasets, leaders)):
+        place, table = (best.group, label(best, method), dataset), confusions[dataset, method]
+        classes, counts = list(table.index), table.to_numpy(int)
+        recall += [
             (*place, name, round(counts[row, row] / counts[row].sum(), 3))
             for row, name in enumerate(classes)
             if counts[row].any()
         ]
-        if key[1] == leader:
-            rows["confusion"] += [
+        if method == leaders[0]:
+            cells += [
                 (*place, classes[row], classes[column], counts[row, column])
                 for row, column in np.argwhere(counts + np.eye(len(classes)))
             ]
-    return rows
+    return {"recall": recall, "confusion": cells}
+
+
+def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, Rows]:
+    best = max(panels, key=_merit)
+    leaders = _fair_methods(best)[:_MOST_RECALL_METHODS]
+    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
+    calibration: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros((_BINS, 3)))
+    confusions: dict[tuple[str, str], pd.DataFrame] = {}
+    for panel, method, run, outcome in _outcomes(folder, panels):
+        seconds[panel.group, method].append(outcome.info["seconds"])
+        is_right = outcome.predicted == run.record.labels
+        calibration[panel.group, method] += _calibration_sums(outcome, is_right)
+        if panel is best and method in leaders:
+            counts = _confusion(run, outcome)
+            if (earlier := confusions.get((run.dataset, method))) is not None:
+                counts = earlier.add(counts, fill_value=0).fillna(0)
+            confusions[run.dataset, method] = counts
+    times: Rows = []
+    bins: Rows = []
+    for panel in panels:
+        for method in (name for name in panel.mean_ranks if (panel.group, name) in seconds):
+            key, shown = (panel.group, method), (panel.group, label(panel, method))
+            times.append((*shown, panel.metric, panel.means[method].mean(), np.mean(seconds[key])))
+            bins += [
+                (*shown, int(n), sure / n, right / n) for n, sure, right in calibration[key] if n
+            ]
+    return {"times": times, "reliability": bins, **_class_rows(best, leaders, confusions)}
 
 
 def prediction_tables(folder: Path, panels: Sequence[Panel]) -> PredictionTables:

@@ -73,11 +73,11 @@ def pair_table(comparison: Comparison) -> Table:
     ]
     evidence = ["p", "Adjusted p"]
     if options.test == "bayes":
-        evidence = ["P(A better)", "P(equivalent)", "P(B better)"]
+        evidence = ["P(A wins)", "P(equiv.)", "P(B wins)"]
     level = f"{100 * comparison.pairs[0].effect.confidence:.3g}% interval"
-    unit, estimate = "data sets", "Hodges-Lehmann estimate of A - B"
+    unit, estimate = "data sets", "Hodges-Lehmann estimate of A minus B"
     if options.test == "corrected-t":
-        unit, estimate = "repeats", "mean of A - B"
+        unit, estimate = "repeats", "mean of A minus B"
     text = (
         f"{describe_test(comparison, shown)}. W/T/L counts A's wins, ties and losses over {unit}. "
         f"The difference is the {estimate}; its interval is not adjusted."

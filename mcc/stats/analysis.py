@@ -54,6 +54,8 @@ def _compared(
         notes.append("Each repeat is taken to test on a third of the rows; see --test-fraction.")
     if applied.test != options.test and options.test != Options.test:
         notes.append(f"With one data set, --test {options.test} gives way to {applied.test}.")
+    if options.rope is not None and options.test != "bayes":
+        notes.append("--rope has no effect without --test bayes.")
     if options.control is not None and applied.control is None:
         notes.append(f"There is no {options.control} in {panel.group}, so all pairs are compared.")
     return comparison, notes

@@ -9,6 +9,7 @@ from mcc.arrays import Floats
 from mcc.stats.ties import rounded
 
 _SAMPLES = 50_000
+_MOST_WEIGHTS = 10_000_000
 _PRIOR_STRENGTH = 0.5
 
 
@@ -23,8 +24,9 @@ class Posterior:
 
 @lru_cache(maxsize=1)
 def _weights(n: int) -> Floats:
+    samples = min(_SAMPLES, _MOST_WEIGHTS // n)
     # A fixed seed: the same table must always get the same verdict.
-    return np.random.default_rng(0).dirichlet([_PRIOR_STRENGTH, *[1.0] * n], _SAMPLES)
+    return np.random.default_rng(0).dirichlet([_PRIOR_STRENGTH, *[1.0] * n], samples)
 
 
 def bayesian_signed_rank(advantages: Floats, rope: float) -> Posterior:

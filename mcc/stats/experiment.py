@@ -35,10 +35,11 @@ class Experiment:
         return [*IDENTITY_COLUMNS, *self.sweep]
 
 
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """Join names for a message, cutting a long list short."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def listed(names: Sequence[str], most: int = 8, conjunction: str = "and") -> str:
+    """Join names for a sentence, cutting a long list short."""
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most} more"]
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if names[1:] else "".join(names)
 
 
 def counted(number: int, noun: str) -> str:

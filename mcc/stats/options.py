@@ -1,6 +1,9 @@
 """The choices that a comparison offers."""
 
+import math
 from dataclasses import dataclass
+
+from mcc.errors import InputError, suggest
 
 TESTS = {
     "wilcoxon": "Wilcoxon signed-rank test",
@@ -22,3 +25,10 @@ class Options:
     """For the Bayesian test: differences up to this size do not matter."""
     test_fraction: float | None = None
     """For the corrected t test: the share of the rows that each repeat tests on."""
+
+    def __post_init__(self) -> None:
+        if self.test not in TESTS:
+            raise InputError(f"There is no test '{self.test}'. {suggest(self.test, TESTS)}")
+        for name in ("alpha", "rope", "test_fraction"):
+            if not math.isfinite(getattr(self, name) or 0):
+                raise InputError(f"--{name.replace('_', '-')} must be a finite number.")

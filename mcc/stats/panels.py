@@ -109,7 +109,7 @@ def _complete(scores: pd.DataFrame, datasets: list[str]) -> tuple[pd.DataFrame, 
     has_all = (counts > 0).all(axis=1)
     if not has_all.all():
         lacking = [
-            f"{dataset} (no {listed(list(row.index[row == 0]), 3)})" if row.any() else dataset
+            f"{dataset} (no {listed(list(row.index[row == 0]), 3, 'or')})" if row.any() else dataset
             for dataset, row in counts[~has_all].iterrows()
         ]
         notes.append(

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +21,11 @@ _SUMMARY_ROW = re.compile(
 _METRIC_VALUE = ("score", "value", "mean", "result")
 
 Key = tuple[str, ...]
+
+
+def _tidied(row: Row) -> Row:
+    """An accent may be stored in two ways, which must not make two names."""
+    return Row(row.line, [unicodedata.normalize("NFC", restore(cell)) for cell in row.cells])
 
 
 def _cell(row: Row, column: int | None) -> str:
@@ -107,7 +113,7 @@ def _read_scores(
 
 
 def read_score_file(path: Path) -> Experiment:
-    header, *body = (Row(row.line, list(map(restore, row.cells))) for row in read_cells(path))
+    header, *body = (_tidied(row) for row in read_cells(path))
     if not body:
         raise InputError(f"{path} has a header but no scores. Add a row for each data set.")
     roles, notes = find_roles(header, body, str(path)), []
@@ -116,7 +122,8 @@ def read_score_file(path: Path) -> Experiment:
         names = [header.cells[column] for column in roles.unused]
         notes.append(f"Columns not read as scores: {listed(names)}.")
     row_name = roles.dataset if roles.dataset is not None else next(iter(roles.repeats), None)
-    if summaries := [row for row in body if _SUMMARY_ROW.fullmatch(_cell(row, row_name))]:
+    summaries = [row for row in body if _SUMMARY_ROW.fullmatch(_cell(row, row_name))]
+    if summaries and roles.selection is None:
         names = list(dict.fromkeys(_cell(row, row_name) for row in summaries))
         notes.append(f"Rows left out as summaries of the others: {listed(names)}.")
         body = [row for row in body if row not in summaries]

@@ -158,9 +158,13 @@ def test_a_parent_folder_shows_its_own_experiments_or_else_the_reference(
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(["--metric", "acuracy"], "'accuracy'?"), (["--control", "PPC"], "'ppc'?")],
+    [
+        (["--metric", "acuracy"], "'accuracy'?"),
+        (["--control", "PPC"], "'ppc'?"),
+        (["--alpha", "nan"], "finite"),
+    ],
 )
-def test_a_wrong_name_is_refused_with_the_nearest(tmp_path, cli, arguments, words):
+def test_a_wrong_option_is_refused_with_its_cure(tmp_path, cli, arguments, words):
     result = cli("stats", write_results(tmp_path), *arguments)
     assert result.exit_code == 2
     assert words in result.stderr

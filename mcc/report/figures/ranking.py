@@ -19,7 +19,11 @@ def _draw_joins(axes: Axes, ranks: Mapping[str, float], groups: Groups, overhang
     y = 0.05
     for bar in groups.bars:
         y += _JOIN_STEP
-        ends = [ranks[bar[0]] - overhang, ranks[bar[-1]] + overhang]
+        low, high = ranks[bar[0]], ranks[bar[-1]]
+        # The overhang must stop short of any method outside the bar.
+        gaps = [max(low - rank, rank - high) for name, rank in ranks.items() if name not in bar]
+        reach = min([overhang, *(gap / 3 for gap in gaps)])
+        ends = [low - reach, high + reach]
         axes.plot(ends, [y, y], color="black", lw=3.2, solid_capstyle="butt", gid="bar")
     for method, others in groups.links.items():
         y += _JOIN_STEP

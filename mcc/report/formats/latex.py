@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from mcc.report.document import Paragraph, Section, Strong, Table, one_line
 
-# What fits a one-column page at the tables' type size.
-_WIDTH = 88
+# The characters that fit across a one-column page, in the larger and the smaller type.
+_ROOMY_WIDTH = 80
+_WIDTH = 112
 _MOST_ROWS = 40
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -27,7 +28,7 @@ _MINUS = re.compile(r"(?<![^ (])-(?=\d)")
 
 
 def escape(text: str) -> str:
-    return _MINUS.sub("$-$", one_line(text).translate(_ESCAPES))
+    return _MINUS.sub("$-$", one_line(text).replace(" ± ", "±").translate(_ESCAPES))
 
 
 def _row(cells: Sequence[str]) -> str:
@@ -37,12 +38,13 @@ def _row(cells: Sequence[str]) -> str:
 
 def _floats(table: Table) -> Iterator[str]:
     columns = "".join("l" if left else "r" for left in table.aligns_left()[: len(table.header)])
+    size = r"\footnotesize" if len(table.in_parts(_ROOMY_WIDTH)) == 1 else r"\scriptsize"
     for start in range(0, max(len(table.rows), 1), _MOST_ROWS):
         is_last = start + _MOST_ROWS >= len(table.rows)
         caption = table.caption.removesuffix(" (continued)") + " (continued)"
         lines = [
             r"\begin{table}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+            rf"\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\caption{{{escape(caption if start else table.caption)}}}",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",

@@ -90,7 +90,9 @@ def _calibration_section(bins: pd.DataFrame) -> Section:
     return Section("Calibration", [*blocks, Section("Calibration errors", [table], folded=True)])
 
 
-def _classes_section(dataset: str, cells: pd.DataFrame, recall: pd.DataFrame) -> Section:
+def _classes_section(
+    dataset: str, cells: pd.DataFrame, recall: pd.DataFrame, folded: bool
+) -> Section:
     classes, (group, method) = list(cells["true"].unique()), cells[["group", "method"]].iloc[0]
     counts = cells.pivot(index="true", columns="predicted", values="rows").loc[classes, classes]
     text = (
@@ -106,9 +108,9 @@ def _classes_section(dataset: str, cells: pd.DataFrame, recall: pd.DataFrame) ->
             [str(name), *(f"{100 * share:.1f}" for share in shares)]
             for name, shares in wide.loc[recall["class"].unique(), methods].iterrows()
         ]
-        text = f"{dataset}, by {group}: recall of each class, in percent."
+        text = f"{dataset}, by {group}: each class's recall in percent, best methods first."
         blocks.append(Table(_caption(text, recall), ["Class", *methods], rows))
-    return Section(f"{dataset} ({len(classes)} classes)", blocks, folded=True)
+    return Section(f"{dataset} ({len(classes)} classes)", blocks, folded)
 
 
 def diagnostic_sections(tables: PredictionTables) -> list[Section]:
@@ -120,8 +122,10 @@ def diagnostic_sections(tables: PredictionTables) -> list[Section]:
     if len(tables.confusion):
         recall = tables.recall
         datasets = [
-            _classes_section(dataset, cells, recall[recall["dataset"] == dataset])
-            for dataset, cells in tables.confusion.groupby("dataset", sort=False)
+            _classes_section(dataset, cells, recall[recall["dataset"] == dataset], place > 0)
+            for place, (dataset, cells) in enumerate(
+                tables.confusion.groupby("dataset", sort=False)
+            )
         ]
         sections.append(Section("Confusion and recall", datasets))
     return sections
