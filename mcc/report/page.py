@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcc.report.document import Block, Paragraph, Section
+from mcc.report.focus import best_of_each_learner
 from mcc.report.predictions import prediction_tables
 from mcc.report.sections.comparison import comparison_section
 from mcc.report.sections.diagnostics import diagnostic_sections
@@ -23,13 +24,16 @@ _MOST_SECTIONS = 8
 def _metric_section(analysis: Analysis, metric: str) -> Section:
     is_first = metric == analysis.metrics[0]
     comparisons = analysis.comparisons_of(metric)
-    learners = {each.panel.learner for each in comparisons}
-    blocks: list[Block] = [*sweep_figures(analysis.panels_of(metric))]
-    if len(comparisons) <= max(_MOST_SECTIONS, len(learners)):
-        blocks += [comparison_section(each, with_scatter=is_first) for each in comparisons]
-    else:
+    panels = analysis.panels_of(metric)
+    blocks: list[Block] = [*sweep_figures(panels)]
+    best = best_of_each_learner(panels)
+    if len(comparisons) > max(_MOST_SECTIONS, len(best)):
         blocks += [] if is_first else [verdict_table(comparisons)]
-        blocks.append(Paragraph(f"mcc stats prints all {len(comparisons)} comparisons in full."))
+        text = f"mcc stats prints all {len(comparisons)} comparisons in full."
+        comparisons = [each for each in comparisons if any(each.panel is panel for panel in best)]
+        below = "Each learner is shown below at its best swept value. " if comparisons else ""
+        blocks.append(Paragraph(below + text))
+    blocks += [comparison_section(each, with_scatter=is_first) for each in comparisons]
     return Section(f"Results: {metric}", blocks)
 
 

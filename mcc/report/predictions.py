@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mcc.arrays import Floats
+from mcc.report.focus import best_of_each_learner, best_panel, fair_methods
 from mcc.report.labels import label
 from mcc.report.saved import Columns, load_table, save_table
 from mcc.results.folder import StoredRun, has_predictions, stored_runs
@@ -39,20 +40,6 @@ class PredictionTables:
     """For the best group's best methods, oracles aside."""
     confusion: pd.DataFrame
     """For the first of those. Only cells with rows, and the diagonal."""
-
-
-def _fair_methods(panel: Panel) -> list[str]:
-    return [name for name in panel.mean_ranks if name not in panel.oracles] or panel.methods
-
-
-def _merit(panel: Panel) -> tuple[int, float]:
-    score = panel.means[_fair_methods(panel)[0]].mean()
-    return len(panel.datasets), score if panel.higher_is_better else -score
-
-
-def _best_of_each_learner(panels: Sequence[Panel]) -> list[Panel]:
-    learners = dict.fromkeys(panel.learner for panel in panels)
-    return [max((p for p in panels if p.learner == name), key=_merit) for name in learners]
 
 
 def _outcomes(folder: Path, panels: list[Panel]) -> Iterator[tuple[Panel, str, StoredRun, Outcome]]:
@@ -104,8 +91,8 @@ def _class_rows(
 
 
 def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, Rows]:
-    best = max(panels, key=_merit)
-    leaders = _fair_methods(best)[:_MOST_RECALL_METHODS]
+    best = best_panel(panels)
+    leaders = fair_methods(best)[:_MOST_RECALL_METHODS]
     seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
     calibration: dict[tuple[str, str], Floats] = defaultdict(lambda: np.zeros((_BINS, 3)))
     confusions: dict[tuple[str, str], pd.DataFrame] = {}
@@ -133,6 +120,6 @@ def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, Rows]:
 def prediction_tables(folder: Path, panels: Sequence[Panel]) -> PredictionTables:
     """For panels of one metric. Under a sweep, each learner is taken at its best swept value."""
     if has_predictions(folder):
-        for name, rows in _aggregate(folder, _best_of_each_learner(panels)).items():
+        for name, rows in _aggregate(folder, best_of_each_learner(panels)).items():
             save_table(folder, name, pd.DataFrame(rows, columns=list(_COLUMNS[name])))
     return PredictionTables(**{name: load_table(folder, name, c) for name, c in _COLUMNS.items()})

@@ -23,8 +23,7 @@ def _cells(panel: Panel) -> dict[str, str]:
     return cells
 
 
-def summary_table(found: Sequence[Panel]) -> Table:
-    """For panels of one metric, none of them empty."""
+def _table(found: Sequence[Panel]) -> Table:
     cells = [_cells(panel) for panel in found]
     methods = list(dict.fromkeys(method for row in cells for method in row))
     grid = [["Learner" if found[0].learner else "Group", *methods]]
@@ -47,13 +46,25 @@ def summary_table(found: Sequence[Panel]) -> Table:
     return Table(caption, grid[0], grid[1:])
 
 
+def summary_tables(found: Sequence[Panel]) -> list[Table]:
+    """For non-empty panels of one metric. Those with no method in common share no table."""
+    families: list[list[Panel]] = []
+    for panel in found:
+        kin = next((each for each in families if set(each[0].methods) & set(panel.methods)), None)
+        if kin is None:
+            families.append([panel])
+        else:
+            kin.append(panel)
+    return [_table(family) for family in families]
+
+
 def summary_text(folder: Path) -> str:
     """What `mcc run` prints at its end. It loads neither matplotlib nor scipy, to stay quick."""
     experiment = read_results(folder)
     by_metric = [panels(experiment, metric) for metric in experiment.metrics]
     everything = [panel for found in by_metric for panel in found]
     filled = [[panel for panel in found if panel.datasets] for found in by_metric]
-    blocks: list[Block] = [summary_table(found) for found in filled if found]
+    blocks: list[Block] = [table for found in filled for table in summary_tables(found)]
     blocks = blocks or [Paragraph("There are no scores to show yet.")]
     blocks += oracle_warning(everything)
     blocks += [Paragraph(note, is_warning=True) for note in gathered_notes(everything)]

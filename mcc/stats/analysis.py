@@ -77,6 +77,11 @@ def _analyse_one(
     found = [panel for panel in found if panel.datasets]
     tested = found
     if options.test == "corrected-t":
+        if found and all(panel.repeats.max() < 2 for panel in found):
+            raise InputError(
+                f"--test corrected-t needs repeats, but {experiment.name} has one score for each "
+                "data set and method. Give the score of each repeat, or choose another test."
+            )
         tested = [panel.only(dataset) for panel in found for dataset in panel.datasets]
     comparisons = []
     for panel in tested:

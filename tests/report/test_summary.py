@@ -31,6 +31,17 @@ def test_missing_runs_are_said(tmp_path):
     assert "no scores" in summary_text(write_results(tmp_path / "b", leave_out=lambda *_: True))
 
 
+def test_learners_with_other_methods_get_a_table_of_their_own(tmp_path):
+    folder = write_results(
+        tmp_path,
+        learners=[("j48", 1), ("svm", 1)],
+        methods=["a", "b", "c", "d"],
+        leave_out=lambda *run: (run[2] == "svm") == (run[3] in "ab"),
+    )
+    headers = [line.split() for line in summary_text(folder).splitlines() if "Learner" in line]
+    assert headers[:2] == [["Learner", "a", "b"], ["Learner", "c", "d"]]
+
+
 def test_many_methods_become_rows(tmp_path):
     text = summary_text(write_results(tmp_path, methods=[f"method{n}" for n in range(25)]))
     assert sum(line.startswith("method") for line in text.splitlines()) == 2 * 25

@@ -85,6 +85,11 @@ def test_folds_are_repeats_of_one_data_set(tmp_path, comparisons):
     assert (found["n_datasets"], found["test"], found["test_fraction"]) == (1, "corrected-t", 0.1)
 
 
+def test_the_t_test_is_refused_without_repeats(tmp_path, cli):
+    (tmp_path / "t.csv").write_text("dataset,a,b\nx,1,2\ny,3,5\n")
+    assert "needs repeats" in cli("stats", tmp_path / "t.csv", "--test", "corrected-t").stderr
+
+
 def test_a_column_that_sounds_like_a_loss_gets_a_hint(tmp_path, cli):
     path = tmp_path / "t.csv"
     path.write_text("dataset,method,error_rate\nx,a,1\nx,b,2\n")

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mcc.report.document import Paragraph, Section, Strong, Table, one_line
+from mcc.report.document import Figure, Section, Strong, Table, one_line
 
 # The characters that fit across a one-column page, in the larger and the smaller type.
-_ROOMY_WIDTH = 80
-_WIDTH = 112
+_ROOMY_WIDTH = 92
+_WIDTH = 120
 _MOST_ROWS = 40
+# LaTeX stops if too many floats wait for a page.
+_MOST_WAITING_FLOATS = 16
+_BEGIN_FLOAT = r"\begin{table}"
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # After a row's \\, a bare bracket or star would be read as that command's argument.
@@ -28,10 +31,11 @@ _MINUS = re.compile(r"(?<![^ (])-(?=\d)")
 
 
 def escape(text: str) -> str:
-    return _MINUS.sub("$-$", one_line(text).replace(" ± ", "±").translate(_ESCAPES))
+    return _MINUS.sub("$-$", one_line(text).translate(_ESCAPES))
 
 
 def _row(cells: Sequence[str]) -> str:
+    cells = [type(cell)(cell.replace(" ± ", "±")) for cell in cells]
     shown = (rf"\textbf{{{escape(c)}}}" if isinstance(c, Strong) else escape(c) for c in cells)
     return " & ".join(shown) + r" \\"
 
@@ -43,7 +47,7 @@ def _floats(table: Table) -> Iterator[str]:
         is_last = start + _MOST_ROWS >= len(table.rows)
         caption = table.caption.removesuffix(" (continued)") + " (continued)"
         lines = [
-            r"\begin{table}[htbp]",
+            f"{_BEGIN_FLOAT}[htbp]",
             rf"\centering{size}\setlength{{\tabcolsep}}{{3pt}}",
             rf"\caption{{{escape(caption if start else table.caption)}}}",
             rf"\begin{{tabular}}{{{columns}}}",
@@ -57,18 +61,39 @@ def _floats(table: Table) -> Iterator[str]:
             r"\end{table}",
         ]
         yield "\n".join(lines)
+
+
+def _table(table: Table) -> Iterator[str]:
+    if table.remarks and len(table.header) == table.label_columns:
+        yield escape(table.caption)
+        for row, remark in zip(table.rows, table.remarks, strict=True):
+            yield rf"\emph{{{escape(', '.join(row))}}}: {escape(remark)}"
+        return
+    for part in table.in_parts(_WIDTH):
+        yield from _floats(part)
     if table.remarks:
         yield "\n".join(map(escape, table.remarks))
 
 
-def render(document: Section) -> str:
-    """Titles become comments: the paper has its own sections, and each caption stands alone."""
-    chunks = [r"% Needs \usepackage{booktabs}."]
+def _chunks(document: Section) -> Iterator[str]:
+    """A title appears only over sentences, since a float's caption stands alone."""
+    title = ""
     for _, block in document.walk():
-        if isinstance(block, Section) and block.title:
-            chunks.append(f"% {escape(block.title)}")
-        elif isinstance(block, Paragraph):
-            chunks.append(escape(block.text))
-        elif isinstance(block, Table):
-            chunks += [chunk for part in block.in_parts(_WIDTH) for chunk in _floats(part)]
+        if isinstance(block, Section):
+            title = title if block.folded else block.title
+        elif not isinstance(block, Figure):
+            for chunk in _table(block) if isinstance(block, Table) else [escape(block.text)]:
+                if title and not chunk.startswith(_BEGIN_FLOAT):
+                    chunk, title = rf"\paragraph{{{escape(title)}}} {chunk}", ""
+                yield chunk
+
+
+def render(document: Section) -> str:
+    chunks, waiting = [r"% Needs \usepackage{booktabs}."], 0
+    for chunk in _chunks(document):
+        if chunk.startswith(_BEGIN_FLOAT):
+            if waiting == _MOST_WAITING_FLOATS:
+                chunks.append(r"\clearpage")
+            waiting = waiting % _MOST_WAITING_FLOATS + 1
+        chunks.append(chunk)
     return "\n\n".join(chunks) + "\n"

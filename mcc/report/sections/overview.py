@@ -8,7 +8,7 @@ from mcc.report.document import Block, Figure, Paragraph, Section, Table
 from mcc.report.figures.plots import grouped_bars
 from mcc.report.labels import ORACLE_KEY, decimals, label
 from mcc.report.statistics import warnings_of
-from mcc.report.summary import summary_table
+from mcc.report.summary import summary_tables
 from mcc.stats.analysis import Analysis
 from mcc.stats.compare import Comparison
 from mcc.stats.experiment import Experiment
@@ -55,9 +55,9 @@ def overview_section(analysis: Analysis) -> Section:
     blocks: list[Block] = [*warnings_of(analysis)]
     for place, metric in enumerate(analysis.metrics):
         panels = analysis.panels_of(metric)
-        table = summary_table(panels)
+        tables = summary_tables(panels)
         is_long = len(panels) > _MOST_OPEN_VERDICTS
-        blocks.append(Section(f"Mean {metric}", [table], folded=True) if is_long else table)
+        blocks += [Section(f"Mean {metric}", tables, folded=True)] if is_long else tables
         if place == 0:
             blocks.append(verdict_table(analysis.comparisons_of(metric)))
             bars = sum(len(panel.methods) for panel in panels)

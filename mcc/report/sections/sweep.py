@@ -48,7 +48,9 @@ def sweep_figures(panels: Sequence[Panel]) -> list[Figure]:
         own = [panel for panel in panels if panel.learner == learner]
         short = short_keys(list(own[0].sweep))
         sizes = {key: len({panel.sweep[key] for panel in own}) for key in short}
-        if max(sizes.values(), default=0) < 2:
+        is_unaffected = all(panel.scores.equals(own[0].scores) for panel in own)
+        # A sweep of one learner's settings leaves the others as they were.
+        if len(own) < 2 or (is_unaffected and len(own) < len(panels)):
             continue
         key = max(sizes, key=sizes.__getitem__)
         by_title = defaultdict(list)
