@@ -1,4 +1,4 @@
-"""ARFF and KEEL rows: dense or sparse, as Weka reads them.
+"""ARFF and KEEL files, as Weka reads them.
 
 pandas reads a regular body at once. Whatever it cannot vouch for is read line by line, which
 also finds the line of an error.
@@ -10,19 +10,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from mcc import limits
 from mcc.arrays import Floats
 from mcc.data import arff_header as syntax
 from mcc.data.arff_header import Attribute, Header
+from mcc.data.arff_rows import read_rows
 from mcc.data.bulk import read_in_bulk
-from mcc.data.files import MB
 from mcc.data.table import Table, Words, shortened
 from mcc.errors import InputError, suggest
 
 _MISSING = ("?", "<null>")
-_WEIGHT = re.compile(r"(?<=[\s,}])\{\s*([-+.\deE]+)\s*\}$")
-_SPARSE_ENTRY = re.compile(r"([0-9]{1,9})\s+(.+)")
-_SPARSE_ENTRIES = re.compile(rf"(?:(?<=\s)(?:{syntax.QUOTED})|[^,])++")
+_UNMASK = {1: ",", 2: "%", 3: "\\\\", 4: "\\'"}
 
 
 class _BadWord(Exception):
@@ -31,11 +28,12 @@ class _BadWord(Exception):
 
 def read_arff(text: str, where: str) -> Table:
     header = syntax.read_header(text, where)
-    body = text[header.body_start :]
     lines = None
-    columns = _columns_in_bulk(body, header.attributes)
+    columns = _columns_in_bulk(text, header.body_start, header.attributes)
+    if columns is None and (masked := _masked(text[header.body_start :])):
+        columns = _columns_in_bulk(masked, 0, header.attributes, _UNMASK)
     if columns is None:
-        columns, lines = _columns_by_line(body, header, where)
+        columns, lines = _columns_by_line(text[header.body_start :], header, where)
     named = {each.name: column for each, column in zip(header.attributes, columns, strict=True)}
     for name in header.unused:
         del named[name]
@@ -74,99 +72,49 @@ def _interpreted(words: Words, attribute: Attribute) -> Floats | pd.Categorical:
 
 def _is_whole(word: str) -> bool:
     """Say whether pandas, which is not told of quotes, has cut out exactly one value."""
-    return syntax.is_quoted(word) or re.fullmatch(r"""[^'"{}]+""", word) is not None
+    return syntax.is_quoted(word) or re.fullmatch(r"""[^'"{},%]+""", word) is not None
 
 
-def _columns_in_bulk(body: str, attributes: list[Attribute]) -> list[object] | None:
+def _masked(body: str) -> str | None:
+    """Hide the commas and percent signs that stand inside quotes, if there is a sure way to."""
+    quote = "'" if "'" in body else '"'
+    if quote not in body or any(chr(code) in body for code in _UNMASK):
+        return None
+    parts = body.replace("\\\\", "\3").replace("\\'", "\4").split(quote)
+    quoted = quote.join(parts[1::2])
+    if "\n" in quoted or len(parts) < 3:
+        return None
+    parts[1::2] = quoted.replace(",", "\1").replace("%", "\2").split(quote)
+    return quote.join(parts)
+
+
+def _columns_in_bulk(
+    text: str, start: int, attributes: list[Attribute], unmask: dict[int, str] | None = None
+) -> list[object] | None:
     is_numeric = [attribute.kind == "numeric" for attribute in attributes]
-    found = read_in_bulk(body, is_numeric, _MISSING, comment="%", quoting=csv.QUOTE_NONE)
+    found = read_in_bulk(text, start, is_numeric, _MISSING, comment="%", quoting=csv.QUOTE_NONE)
     if found is None:
         return None
-    if not all(all(map(_is_whole, each.spellings)) for each in found if isinstance(each, Words)):
-        return None
-    try:
-        return [
-            _interpreted(column, attribute) if isinstance(column, Words) else column
-            for column, attribute in zip(found, attributes, strict=True)
-        ]
-    except _BadWord:
-        return None
+    columns: list[object] = list(found)
+    for position, column in enumerate(found):
+        if isinstance(column, Words):
+            words = Words(column.codes, [word.translate(unmask or {}) for word in column.spellings])
+            if not all(map(_is_whole, words.spellings)):
+                return None
+            try:
+                columns[position] = _interpreted(words, attributes[position])
+            except _BadWord:
+                return None
+    return columns
 
 
 def _columns_by_line(body: str, header: Header, where: str) -> tuple[list[object], list[int]]:
-    attributes = header.attributes
-    texts = {
-        number: line
-        for number, line in enumerate(
-            map(syntax.without_comment, body.split("\n")), header.body_line
-        )
-        if line
-    }
-    limits.UNPACKED_MB.check(len(texts) * len(attributes) * 8 / MB, where)
-    omitted = [_omitted_word(attribute) for attribute in attributes]
-    rows = [_words(line, omitted, f"{where}, line {number}") for number, line in texts.items()]
-    if not rows:
-        raise InputError(f"{where} has no rows after @data. Get a complete copy of it.")
-    lines = list(texts)
+    found, lines = read_rows(body, header, where)
     columns: list[object] = []
-    for attribute, cells in zip(attributes, zip(*rows, strict=True), strict=True):
-        words = Words.of(cells)
+    for attribute, words in zip(header.attributes, found, strict=True):
         try:
             columns.append(_interpreted(words, attribute))
         except _BadWord as error:
             word, problem = error.args
             raise InputError(f"{where}, line {lines[words.first_row(word)]}: {problem}") from None
     return columns, lines
-
-
-def _omitted_word(attribute: Attribute) -> str:
-    """Spell the value that a sparse row leaves out."""
-    if attribute.kind == "numeric":
-        return "0"
-    if not attribute.values:
-        return "?"
-    escaped = attribute.values[0].replace("\\", "\\\\").replace("'", "\\'")
-    return f"'{escaped}'"
-
-
-def _words(line: str, omitted: list[str], place: str) -> list[str]:
-    if line.endswith("}") and (weight := _WEIGHT.search(line)):
-        if not re.fullmatch(r"1(\.0*)?", weight[1]):
-            raise InputError(
-                f"{place}: the row has the instance weight {weight[1]}, and mcc counts all rows "
-                "equally. Remove the weights, or repeat the rows."
-            )
-        line = line[: weight.start()].rstrip(", \t")
-    if line.startswith("{"):
-        return _sparse_words(line, omitted, place)
-    words = syntax.split_at_commas(line)
-    if len(words) != len(omitted):
-        spaced = syntax.split_at_any_gap(line)
-        if len(spaced) != len(omitted):
-            raise InputError(
-                f"{place}: the row has {len(words if ',' in line else spaced)} values, but there "
-                f"are {len(omitted)} attributes. Complete or remove the row, and quote any value "
-                "that holds a comma."
-            )
-        words = spaced
-    for word in words:
-        if word.startswith(("'", '"')) and not syntax.is_quoted(word):
-            raise InputError(f"{place}: the quotes in {shortened(word)} do not pair. Close them.")
-    return words
-
-
-def _sparse_words(line: str, omitted: list[str], place: str) -> list[str]:
-    line = line.rstrip(", \t")
-    if not line.endswith("}"):
-        raise InputError(f"{place}: the sparse row does not end with }}. Complete or remove it.")
-    words, seen = omitted.copy(), set()
-    for entry in filter(None, map(str.strip, _SPARSE_ENTRIES.findall(line[1:-1]))):
-        match = _SPARSE_ENTRY.fullmatch(entry)
-        if not match or (index := int(match[1])) >= len(words) or index in seen:
-            raise InputError(
-                f"{place}: cannot place '{shortened(entry)}'. Write sparse entries as "
-                f"`INDEX VALUE`, with each index from 0 to {len(words) - 1} at most once."
-            )
-        words[index] = match[2]
-        seen.add(index)
-    return words

@@ -15,6 +15,7 @@ _NAME_AND_TYPE = re.compile(rf"({QUOTED}|[^\s{{]+)\s*(.*)")
 _BETWEEN_COMMAS = re.compile(rf"""\s*+((?:{QUOTED})(?=\s*(?:,|$))|[^,]*+)\s*+(?:,|$)""")
 _WORD = re.compile(rf"(?:{QUOTED})(?![^\s,])|[^\s,]+")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _LOOKS_LIKE_ARFF = re.compile(r"(?:\s*+[%#][^\n]*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
 
 
@@ -47,6 +48,10 @@ def without_comment(line: str) -> str:
 
 def is_quoted(word: str) -> bool:
     return word.startswith(("'", '"')) and re.fullmatch(QUOTED, word) is not None
+
+
+def quoted(text: str) -> str:
+    return f"'{text.translate(_ESCAPED)}'"
 
 
 def unquoted(word: str) -> str:

@@ -12,15 +12,17 @@ from mcc.data.table import Words
 
 
 def read_in_bulk(
-    body: str, is_numeric: Sequence[bool], missing: Collection[str], **dialect: Any
+    text: str, start: int, is_numeric: Sequence[bool], missing: Collection[str], **dialect: Any
 ) -> list[Floats | Words] | None:
-    """Return a column for each flag, or None if a careful reader must take over.
+    """Return a column for each flag from `text[start:]`, or None if a careful reader must try.
 
     A short row shows as empty words. Columns past the last flag must be empty throughout.
     """
+    stream = io.BytesIO(text.encode())
+    stream.seek(len(text[:start].encode()))
     try:
         frame = pd.read_csv(
-            io.BytesIO(body.encode()),
+            stream,
             header=None,
             dtype={n: float if flag else object for n, flag in enumerate(is_numeric)},
             na_values={n: list(missing) for n, flag in enumerate(is_numeric) if flag},

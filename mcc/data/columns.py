@@ -23,8 +23,12 @@ def typed_column(
 ) -> Floats | pd.Categorical:
     """`mark` is the file's decimal mark, if known; `place` describes where a row is."""
     known = [word for word in words.spellings if word not in MISSING_NUMBERS]
-    if not known and set(words.spellings) - set(BLANKS):
+    if not known and {"None", "none"} & set(words.spellings):
         return text_column(words)
+    if unit := _common_unit(known):
+        notice(f"{place(words.first_row(known[0]))}: read column '{name}' as numbers of {unit}.")
+        words = Words(words.codes, [word.removesuffix(f" {unit}") for word in words.spellings])
+        known = [word.removesuffix(f" {unit}") for word in known]
     readings = {each: numbers for each in ".," if (numbers := _read(known, each)) is not None}
     if not readings:
         _report_stray_words(words, known, name, mark or ".", place)
@@ -39,6 +43,15 @@ def typed_column(
                 )
     numbers = readings[mark] if mark in readings else next(iter(readings.values()))
     return words.as_numbers([numbers.get(word) for word in words.spellings])
+
+
+def _common_unit(cells: list[str]) -> str | None:
+    """Return the `mm` of `18 mm`, `4.5 mm` and so on, if all cells are like that."""
+    unit = cells[0].rpartition(" ")[2] if len(cells) > 2 else ""
+    is_common = all(
+        cell.endswith(f" {unit}") and is_number(cell.removesuffix(f" {unit}")) for cell in cells
+    )
+    return unit if is_common and unit[:1] not in "0123456789%$€£¥" else None
 
 
 def _read(cells: list[str], mark: str) -> dict[str, float] | None:

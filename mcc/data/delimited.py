@@ -1,4 +1,8 @@
-"""CSV, TSV, aligned text and workbooks: tables whose names and types must be inferred."""
+"""CSV, TSV, aligned text and workbooks: tables whose names and types must be inferred.
+
+pandas reads a long, regular body at once. Whatever it cannot vouch for is read row by row,
+which also finds the line of an error.
+"""
 
 import csv
 import re
@@ -10,19 +14,26 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.arrays import Bools, Floats
 from mcc.data.bulk import read_in_bulk
 from mcc.data.columns import text_column, typed_column
-from mcc.data.layout import is_note, looks_like_data, table_rows
-from mcc.data.numerals import BLANKS, MISSING_NUMBERS, decimal_mark
-from mcc.data.rows import SPACES, WIDE_GAPS, Row, find_separator, lines_of, split_rows
-from mcc.data.table import Table, Words, default_target, find_column
+from mcc.data.heading import Heading, read_heading
+from mcc.data.layout import is_note, table_rows
+from mcc.data.numerals import BLANKS, MISSING_NUMBERS
+from mcc.data.rows import (
+    SPACES,
+    WIDE_GAPS,
+    Row,
+    find_separator,
+    lines_of,
+    rows_to_sample,
+    split_rows,
+)
+from mcc.data.table import Table, Words, find_column
 from mcc.data.workbook import workbook_rows
 from mcc.errors import InputError, Notice, notice
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 20_000
-_TARGET_NAMES = ("class", "label", "target")
-_SUMMARY_WORDS = ("total", "totals", "grand total", "sum", "mean", "average")
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 
 
 @dataclass(frozen=True)
@@ -31,25 +42,14 @@ class _Request:
     target: str | None
     as_text: Sequence[str]
 
-
-@dataclass(frozen=True)
-class _Head:
-    """What the top of a table shows."""
-
-    names: list[str]
-    """Empty for an index, which is dropped."""
-    target: str
-    first_data_row: int
-    mark: str | None
-
-    def text_columns(self, request: _Request) -> set[str]:
-        names = [name for name in self.names if name]
-        return {self.target, *(find_column(name, names, request.where) for name in request.as_text)}
+    def text_columns(self, heading: Heading) -> set[str]:
+        names = list(filter(None, heading.names))
+        return {heading.target, *(find_column(name, names, self.where) for name in self.as_text)}
 
 
 def read_workbook(content: bytes, where: str, target: str | None, as_text: Sequence[str]) -> Table:
     rows = table_rows(workbook_rows(content, where), where, is_sheet=True)
-    return _from_rows(rows, "", _Request(where, target, as_text))
+    return _from_rows(rows, None, _Request(where, target, as_text))
 
 
 def read_delimited(text: str, where: str, target: str | None, as_text: Sequence[str]) -> Table:
@@ -57,84 +57,37 @@ def read_delimited(text: str, where: str, target: str | None, as_text: Sequence[
     request = _Request(where, target, as_text)
     separator = find_separator(text)
     rows = split_rows(text, separator, where)
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    is_long = len(sample) == _SAMPLE_ROWS or sum(len(row.cells) for row in sample) > _SAMPLE_CELLS
-    if is_long and (table := _in_bulk(text, separator, sample, request)):
+    n_sampled = rows_to_sample(text)
+    sample = list(islice(rows, n_sampled))
+    if len(sample) == n_sampled and (table := _in_bulk(text, separator, sample, request)):
         return table
     return _from_rows(table_rows([*sample, *rows], where), separator, request)
 
 
-def _has_header(top: Row, body: list[Row], target: str | None) -> bool:
-    if not body or not looks_like_data(top, body):
-        return True
-    numbered = top.cells[1:] if not top.cells[0] else top.cells
-    if len(numbered) > 2 and numbered == [str(number) for number in range(len(numbered))]:
-        return True
-    # Wavelengths or years can be names too, if the target's name is among them.
-    return any(
-        (cell == target or cell.lower() in _TARGET_NAMES)
-        and all(row.cells[position] != cell for row in body)
-        for position, cell in enumerate(top.cells)
-    )
-
-
-def _head(rows: list[Row], separator: str, request: _Request) -> _Head:
-    top, where = rows[0], request.where
-    has_header = _has_header(top, rows[1:_SAMPLE_ROWS], request.target)
-    if len(rows) == 1:
-        raise InputError(f"{where} has a header but no rows. Get a complete copy of it.")
-    written = [" ".join(cell.split("\n")) if has_header else "" for cell in top.cells]
-    names = [name or f"column{number}" for number, name in enumerate(written, start=1)]
-    if has_header and written[0] in ("", "Unnamed: 0"):
-        names[0] = written[0] = ""
-    if (repeated := pd.Index(names).duplicated()).any():
-        raise InputError(
-            f"{where}, line {top.line}: two columns are named '{names[repeated.argmax()]}'. "
-            "Rename one of them."
-        )
-    if not any(names):
-        raise InputError(f"{where} has no named column. Give it a header.")
-    target = request.target or default_target(list(filter(None, written)) or names)
-    target = find_column(target, list(filter(None, names)), where)
-    sample = rows[has_header:][: max(10, min(_SAMPLE_ROWS // 2, _SAMPLE_CELLS // len(names)))]
-    columns = zip(names, zip(*(row.cells for row in sample), strict=True), strict=True)
-    features = [cells for name, cells in columns if name != target]
-    mark = decimal_mark(features) if separator else "."
-    # Semicolons are what spreadsheets write where the comma marks decimals.
-    if mark is None and separator == ";" and not any("." in "".join(cells) for cells in features):
-        mark = ","
-    return _Head(names, target, int(has_header), mark)
-
-
-def _from_rows(rows: list[Row], separator: str, request: _Request) -> Table:
-    head = _head(rows, separator, request)
-    body = rows[head.first_data_row :]
-    if _is_summary(body):
-        notice(f"{request.where}: took line {body[-1].line} ('{body[-1].cells[0]}') for a summary.")
-        body.pop()
-    columns = [Words.of(cells) for cells in zip(*(row.cells for row in body), strict=True)]
-    return _typed(columns, head, request, [row.line for row in body])
-
-
-def _is_summary(body: list[Row]) -> bool:
-    """Recognise a last row of totals or means."""
+def _from_rows(rows: list[Row], separator: str | None, request: _Request) -> Table:
+    heading = read_heading(rows, separator, request.target, request.where)
+    body = rows[heading.n_rows :]
     word = body[-1].cells[0]
-    is_alone = len(body) > 2 and all(row.cells[0] != word for row in body[:-1])
-    return word.lower().rstrip(":") in _SUMMARY_WORDS and is_alone
+    if (
+        _SUMMARY.fullmatch(word)
+        and len(body) > 2
+        and [row.cells[0] for row in body].count(word) == 1
+    ):
+        notice(f"{request.where}: took line {body.pop().line} ('{word}') for a summary, not data.")
+    columns = [Words.of(cells) for cells in zip(*(row.cells for row in body), strict=True)]
+    return _typed(columns, heading, request, [row.line for row in body])
 
 
 def _typed(
-    columns: Sequence[Words | Floats], head: _Head, request: _Request, lines: list[int] | None
+    columns: Sequence[Words | Floats], heading: Heading, request: _Request, lines: list[int] | None
 ) -> Table:
     def place(row: int) -> str:
         return f"{request.where}, " + (f"line {lines[row]}" if lines else f"data row {row + 1}")
 
-    named = {name: column for name, column in zip(head.names, columns, strict=True) if name}
-    labels = named[head.target]
-    assert isinstance(labels, Words)
-    # A row with no label, such as one of units, is dropped later and must not decide any type.
-    is_unlabelled = np.array([word in BLANKS for word in labels.spellings])[labels.codes]
-    as_text = head.text_columns(request)
+    named = {name: column for name, column in zip(heading.names, columns, strict=True) if name}
+    # A row with no label is dropped later, and must not decide any column's type.
+    is_unlabelled = _is_blank(named[heading.target], BLANKS)
+    as_text = request.text_columns(heading)
     typed: dict[str, object] = {}
     for name, column in named.items():
         if not isinstance(column, Words):
@@ -142,77 +95,85 @@ def _typed(
         elif name in as_text:
             typed[name] = text_column(column.blanked(is_unlabelled))
         else:
-            typed[name] = typed_column(column.blanked(is_unlabelled), name, head.mark, place)
-    return Table(pd.DataFrame(typed, copy=False), head.target, lines)
+            typed[name] = typed_column(column.blanked(is_unlabelled), name, heading.mark, place)
+    return Table(pd.DataFrame(typed, copy=False), heading.target, lines)
+
+
+def _is_blank(column: Words | Floats, blanks: Sequence[str] = ("",)) -> Bools:
+    if isinstance(column, Words):
+        return np.array([word in blanks for word in column.spellings])[column.codes]
+    return np.isnan(column)
 
 
 def _in_bulk(text: str, separator: str, sample: list[Row], request: _Request) -> Table | None:
-    """Read a long file that goes on as its first rows do; return None for any other."""
-    if separator == WIDE_GAPS or not separator.isascii() or '\\"' in text:
+    """Read a file that goes on as its first rows do; return None for any other."""
+    if separator == WIDE_GAPS or not separator.isascii() or ("\\" in text and '\\"' in text):
         return None
     with warnings.catch_warnings():
         # The sample's last rows are not the file's.
         warnings.simplefilter("ignore", Notice)
         rows = table_rows(sample, request.where)
-    head = _head(rows, separator, request)
-    data = rows[head.first_data_row :]
+    heading = read_heading(rows, separator, request.target, request.where)
+    data = rows[heading.n_rows :]
     as_split = {row.line: row.cells for row in sample}
-    if any(as_split[row.line][: len(row.cells)] != row.cells for row in data[:_SAMPLE_ROWS]):
+    if any(as_split[row.line][: len(row.cells)] != row.cells for row in data):
         return None
-    body = _from_line(text, data[0].line, separator)
-    mark, as_text = head.mark or ".", head.text_columns(request)
+    start = sum(map(len, islice(lines_of(text), data[0].line - 1)))
+    mark, as_text = heading.mark or ".", request.text_columns(heading)
+    plain = re.compile(rf"[-+]?[0-9]*[{mark}]?[0-9]+([eE][-+]?[0-9]+)?")
     is_numeric = [
-        name not in as_text and _are_plain_numbers([row.cells[n] for row in data[:50]], mark)
-        for n, name in enumerate(head.names)
+        name not in as_text and _all_match(plain, set(cells) - MISSING_NUMBERS)
+        for name, *cells in zip(heading.names, *(row.cells for row in data[:50]), strict=True)
     ]
     pattern = r"\s+" if separator == SPACES else separator
-    columns = read_in_bulk(body, is_numeric, MISSING_NUMBERS, sep=pattern, decimal=mark)
-    if columns is None or not _is_regular(columns, body, separator, rows[0]):
+    columns = read_in_bulk(text, start, is_numeric, MISSING_NUMBERS, sep=pattern, decimal=mark)
+    if columns is None or _has_other_text(columns, text, separator, rows[0]):
         return None
+    if _is_blank(columns[-1]).any():
+        if _has_short_rows(text[start:], separator, len(columns)):
+            return None
+        columns = _without_empty_rows(columns)
     try:
-        return _typed(columns, head, request, lines=None)
+        return _typed(columns, heading, request, lines=None)
     except InputError:
-        # Reading line by line will find the same fault, and its line.
         return None
 
 
-def _from_line(text: str, line: int, separator: str) -> str:
-    body = text[sum(map(len, islice(lines_of(text), line - 1))) :]
-    if f"\n{separator}{separator}" in body or f"\n{separator}\n" in body:
-        return re.sub(rf"\n[{re.escape(separator)} ]+(?=\n|\Z)", "", body)
-    return body
+def _all_match(pattern: re.Pattern[str], cells: set[str]) -> bool:
+    return bool(cells) and all(map(pattern.fullmatch, cells))
 
 
-def _are_plain_numbers(cells: list[str], mark: str) -> bool:
-    plain = re.compile(rf"[-+]?[0-9]*[{mark}]?[0-9]+([eE][-+]?[0-9]+)?")
-    known = [cell for cell in cells if cell not in MISSING_NUMBERS]
-    return bool(known) and all(map(plain.fullmatch, known))
-
-
-def _is_regular(columns: list[Words | Floats], body: str, separator: str, top: Row) -> bool:
-    """Rule out what pandas passes in silence: notes, stray quotes, a second header, short rows."""
-    texts = [
-        (cell, each)
-        for cell, each in zip(top.cells, columns, strict=True)
-        if isinstance(each, Words)
-    ]
-    if len(texts) == len(columns) and all(cell in words.spellings for cell, words in texts):
-        return False
-    if any("\n" in word or word.startswith("# ") for _, words in texts for word in words.spellings):
-        return False
-    last_line = body[-100_000:].rstrip("\n").rpartition("\n")[2]
-    for last in split_rows(last_line.replace('"', ""), separator, ""):
-        if is_note(last) or last.cells[0].lower().rstrip(":") in _SUMMARY_WORDS:
-            return False
-    edge = columns[-1]
-    if not ("" in edge.spellings if isinstance(edge, Words) else np.isnan(edge).any()):
+def _has_other_text(columns: list[Words | Floats], text: str, separator: str, top: Row) -> bool:
+    """Look for what pandas takes for data: a second header, stray quotes, comments, footnotes."""
+    texts = [column.spellings for column in columns if isinstance(column, Words)]
+    if len(texts) == len(columns) and all(map(list.__contains__, texts, top.cells)):
         return True
+    if any("\n" in word or word.startswith("# ") for words in texts for word in words):
+        return True
+    last_line = text[-1_000_000:].rstrip(f"\n {separator}").rpartition("\n")[2]
+    return any(
+        is_note(last) or _SUMMARY.fullmatch(last.cells[0])
+        for last in split_rows(last_line.replace('"', ""), separator, "")
+    )
+
+
+def _has_short_rows(body: str, separator: str, width: int) -> bool:
     if separator == SPACES:
-        return all(len(row.cells) == len(columns) for row in split_rows(body, SPACES, ""))
+        return any(len(row.cells) < width for row in split_rows(body, SPACES, ""))
     if '"' not in body:
-        return all(line.count(separator) >= len(columns) - 1 for line in body.split("\n") if line)
+        return any(line.count(separator) < width - 1 for line in body.split("\n") if line)
     rows = csv.reader(lines_of(body), delimiter=separator, skipinitialspace=True)
     try:
-        return all(len(cells) >= len(columns) for cells in rows if cells)
+        return any(0 < len(cells) < width for cells in rows)
     except csv.Error:
-        return False
+        return True
+
+
+def _without_empty_rows(columns: list[Words | Floats]) -> list[Words | Floats]:
+    kept = ~np.logical_and.reduce([_is_blank(column) for column in columns])
+    if kept.all():
+        return columns
+    return [
+        Words(column.codes[kept], column.spellings) if isinstance(column, Words) else column[kept]
+        for column in columns
+    ]

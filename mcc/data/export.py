@@ -5,12 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from mcc.data.arff_header import quoted
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.numerals import BLANKS, is_number
 from mcc.data.table import number_as_label
 from mcc.errors import InputError, notice
-
-_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
 def _whole_table(dataset: Dataset) -> pd.DataFrame:
@@ -19,7 +18,7 @@ def _whole_table(dataset: Dataset) -> pd.DataFrame:
 
 def _arff_word(text: str) -> str:
     # liac-arff's writer leaves a category named ? unquoted, which turns it into a missing value.
-    return text if re.fullmatch(r"[\w.+-]+", text) else f"'{text.translate(_ESCAPES)}'"
+    return text if re.fullmatch(r"[\w.+-]+", text) else quoted(text)
 
 
 def as_arff(dataset: Dataset) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mcc import limits
-from mcc.data.text import decode
+from mcc.data.text import decode, normalised
 from mcc.errors import InputError, suggest
 
 MB = 2**20
@@ -88,7 +88,7 @@ def table_text(content: bytes, where: str) -> str:
     for signature, kind in _OTHER_FORMATS.items():
         if content.startswith(signature):
             raise InputError(f"{where} is {kind}. Save it as CSV, ARFF or .xlsx.")
-    text = decode(content, where)
+    text = normalised(decode(content, where))
     if not text or text.isspace():
         raise InputError(f"{where} is empty. Save or download it again.")
     start = text[:2000].lstrip().lower()

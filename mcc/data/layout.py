@@ -107,7 +107,11 @@ def _without_footnotes(rows: list[Row], where: str) -> list[Row]:
     note = rows[end]
     text = "".join(note.cells)
     # A lone word straight after the data may be a row that was cut short.
-    if note.line == rows[end - 1].line + 1 and " " not in text and not text.startswith("#"):
+    if (
+        note.line == rows[end - 1].line + 1
+        and " " not in text
+        and not text.startswith(("#", "```"))
+    ):
         return rows
     notice(f"{where}: took line {note.line} ('{shortened(text)}') and on for notes, not data.")
     return rows[:end]

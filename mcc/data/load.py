@@ -49,7 +49,8 @@ def load(source: Source, entry: DatasetEntry, base: Path, name: str) -> Dataset:
             f"{where}: '{target}' is the target, so it cannot be dropped or be the group. "
             "Name the column of labels with `target`."
         )
-    features = [each for each in names if each not in {target, group, *dropped}]
+    left_out = {target, group, *dropped}
+    features = [each for each in names if each not in left_out]
     if not features:
         raise InputError(
             f"{where} has no column to learn from, only the target '{target}'. "
@@ -117,11 +118,11 @@ def _test_rows(
     where = source.label
     nominal = [name for name, column in train.items() if is_nominal(column)]
     table = read_table(source, target, nominal)
-    own_names = [find_column(name, list(table.frame), where) for name in train]
+    own_names = [find_column(name, table.frame.columns, where) for name in train]
     aligned = Table(table.frame[own_names].set_axis(train.columns, axis=1), target, table.lines)
     test = _checked_rows(aligned, features, target, group, where)
     for name in features:
-        if name in nominal:
+        if is_nominal(train[name]):
             test[name] = _as_text(test[name])
         elif is_nominal(test[name]):
             raise InputError(

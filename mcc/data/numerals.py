@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets spell them: decimal commas, grouped thousands, percent and money."""
+"""Numbers as spreadsheets spell them: decimal commas, thousands, percent, money and debits."""
 
 import re
 from collections.abc import Iterable
@@ -25,11 +25,17 @@ def _grammar(mark: str, other_mark: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_FULL_WIDTH = {0xFEE0 + code: code for code in b"0123456789.,+-%"}
+_DEBIT = re.compile(r"\((.+)\)|(.+)-")
 _INFINITE = re.compile(r"(?i)[-+]?(inf|infinity|∞)", re.ASCII)
 
 
 def parse_number(cell: str, mark: str) -> float | None:
     """Return the number that `cell` spells with this decimal mark, if it spells one."""
+    if not cell.isascii():
+        cell = cell.translate(_FULL_WIDTH)
+    if debit := _DEBIT.fullmatch(cell):
+        cell = f"-{debit[1] or debit[2]}"
     match = _GRAMMARS[mark].fullmatch(cell)
     if not match:
         return float("inf") if _INFINITE.fullmatch(cell) else None

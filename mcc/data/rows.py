@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ _ALIGNED_CELL = {
     SPACES: re.compile(r'"((?:[^"]|"")*+)"(?!\S)|([^ \t]+)'),
     WIDE_GAPS: re.compile(r'"((?:[^"]|"")*+)"(?!\S)|([^ \t]++(?: [^ \t]++)*+)'),
 }
-_DECLARATION = re.compile(r'\s*"?sep=(\\t|.)"?[,;\t ]*\n', re.IGNORECASE)
-_SAMPLE_ROWS = 200
+_DECLARATION = re.compile(r'\s*"?sep=(\\t|[^"\n])"?[,;\t ]*\n', re.IGNORECASE)
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 600, 200_000
 
 
 class Row(NamedTuple):
@@ -74,24 +75,30 @@ def _separated_rows(text: str, separator: str, where: str) -> Iterator[Row]:
 
 def _leniently(lines: list[str], separator: str, place: str) -> list[str]:
     """Read a row with text after a closing quote, unless a quote has swallowed other rows."""
-    line = lines[0]
-    escape = "\\" if '\\"' in line else None
-    is_closed = line.replace('\\"', "").count('"') % 2 == 0
-    if len(lines) > 1 or not is_closed or len(line) > csv.field_size_limit():
-        raise InputError(
-            f"{place}: a quote opens here and is not closed, or a cell is far too long. "
-            'Close the quote, and write a quote inside a cell as "".'
-        )
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True, escapechar=escape))
+    if len(lines) == 1 and lines[0].replace('\\"', "").count('"') % 2 == 0:
+        escape = "\\" if '\\"' in lines[0] else None
+        with suppress(csv.Error, ValueError):
+            return next(
+                csv.reader(lines, delimiter=separator, skipinitialspace=True, escapechar=escape)
+            )
+    raise InputError(
+        f"{place}: a quote opens here and is not closed, or a cell is far too long. "
+        'Close the quote, and write a quote inside a cell as "".'
+    )
+
+
+def rows_to_sample(text: str) -> int:
+    """Say how many rows to judge a file by: fewer where they are very long."""
+    if len(text) <= _SAMPLE_CHARACTERS:
+        return _SAMPLE_ROWS
+    return min(_SAMPLE_ROWS, max(20, text.count("\n", 0, _SAMPLE_CHARACTERS)))
 
 
 def _sample(text: str, separator: str) -> list[list[str]]:
     rows = []
-    try:
-        for row in islice(split_rows(text, separator, ""), _SAMPLE_ROWS):
+    with suppress(InputError):
+        for row in islice(split_rows(text, separator, ""), rows_to_sample(text)):
             rows.append(row.cells)
-    except InputError:
-        pass
     return [cells for cells in rows if not cells[0].startswith("#")] or rows
 
 
@@ -102,7 +109,7 @@ def _agreement(rows: list[list[str]]) -> int:
 
 def find_separator(text: str) -> str:
     """Return the separator that gives the most rows the same number of cells."""
-    if (declaration := _DECLARATION.match(text)) and declaration[1] != '"':
+    if declaration := _DECLARATION.match(text):
         return declaration[1].replace("\\t", "\t")
     samples = {each: _sample(text, each) for each in (*_SEPARATORS, *_ALIGNED_CELL)}
     agreement = {each: _agreement(rows) for each, rows in samples.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Ints
+from mcc.arrays import Floats, Ints
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.numerals import is_number
 from mcc.data.table import Table, shortened
@@ -116,73 +116,66 @@ def _survey_classes(y: pd.Series, found: Survey) -> None:
     for label in counts.index:
         if (first := spellings.setdefault(label.casefold(), label)) != label:
             found.warnings.append(f"'{first}' and '{label}' count as two classes.")
+            break
 
 
 def _survey_column(name: str, column: pd.Series, labels: Ints, found: Survey) -> None:
-    is_known = column.notna().to_numpy()
-    column, labels = column[is_known], labels[is_known]
-    n_values = column.nunique()
-    if n_values < 2:
+    is_text = is_nominal(column)
+    cells = np.where(column.isna(), np.nan, column.cat.codes) if is_text else column.to_numpy()
+    is_known = ~np.isnan(cells)
+    values, ranks = np.unique(cells[is_known], return_inverse=True)
+    if len(values) < 2:
         return
-    repeats = n_values <= len(column) / 2
-    if _is_identifier(name, column):
+    labels, is_discrete = labels[is_known], bool((values % 1 == 0).all())
+    could_leak = not found.bins and len(labels) >= _ENOUGH_ROWS and labels.min() < labels.max()
+    could_group = not found.group and is_known.all() and len(values) >= _ENOUGH_ROWS
+    if is_discrete and _is_identifier(name, values, len(labels), is_text):
         found.drop[name] = "an identifier"
         found.warnings.append(f"'{name}' looks like an identifier, so the config drops it.")
-    elif (
-        _GROUP_NAME.fullmatch(name)
-        and is_known.all()
-        and n_values >= _ENOUGH_ROWS
-        and not found.group
-    ):
+    elif could_group and _GROUP_NAME.fullmatch(name):
         found.group = name
         found.warnings.append(
             f"rows share a '{name}', so the config makes it the group: no {name} is in both "
             "training and test."
         )
-    elif repeats and not found.bins and _gives_class_away(column, labels):
+    elif could_leak and _gives_class_away(ranks, labels, is_text):
         found.drop[name] = "gives the class away"
         found.warnings.append(
             f"'{name}' gives the class away (a leak): each of its values has a single class. "
             "The config drops it."
         )
-    elif not is_nominal(column) and not found.bins and _separates_classes(column, labels):
+    elif could_leak and not is_text and _separates_classes(ranks, labels):
         found.warnings.append(
             f"'{name}' alone separates all classes, so it may give the class away (a leak). "
             "Drop it if it was made from the label."
         )
-    elif _ID_NAME.fullmatch(name) and n_values > _ENOUGH_ROWS and _is_discrete(column):
+    elif could_group and is_discrete and name.lower().endswith("id") and _ID_NAME.fullmatch(name):
         found.warnings.append(
             f"'{name}' may be an identifier. If rows that share it belong together, add "
             f"`group: {name}`."
         )
 
 
-def _is_discrete(column: pd.Series) -> bool:
-    return is_nominal(column) or bool((column % 1 == 0).all())
-
-
-def _is_identifier(name: str, column: pd.Series) -> bool:
-    if not _is_discrete(column) or column.nunique() < 0.95 * len(column):
+def _is_identifier(name: str, values: Floats, n_rows: int, is_text: bool) -> bool:
+    if len(values) < 0.95 * n_rows:
         return False
     if _ID_NAME.fullmatch(name) or _GROUP_NAME.fullmatch(name):
         return True
-    if len(column) < _ENOUGH_ROWS:
+    counts_rows = len(values) == n_rows and values[-1] - values[0] < 1.1 * n_rows
+    return n_rows >= _ENOUGH_ROWS and (is_text or bool(counts_rows))
+
+
+def _gives_class_away(ranks: Ints, labels: Ints, is_text: bool) -> bool:
+    n_values = ranks.max() + 1
+    if n_values > len(ranks) / 2 or not (is_text or n_values <= labels.max() + 1):
         return False
-    counts_rows = not is_nominal(column) and column.max() - column.min() < 1.1 * len(column)
-    return is_nominal(column) or (counts_rows and column.is_unique)
+    return len(np.unique(ranks * (labels.max() + 1) + labels)) == n_values
 
 
-def _gives_class_away(column: pd.Series, labels: Ints) -> bool:
-    values = pd.factorize(column)[0]
-    n_values, n_classes = values.max() + 1, len(np.unique(labels))
-    if len(column) < _ENOUGH_ROWS or n_classes < 2:
+def _separates_classes(ranks: Ints, labels: Ints) -> bool:
+    """Say whether each class has a range of the values to itself."""
+    n_classes = np.count_nonzero(np.bincount(labels))
+    n_changes = np.count_nonzero(np.diff(labels[np.argsort(ranks, kind="stable")]))
+    if n_changes >= n_classes or len(labels) < 3 * n_classes:
         return False
-    if not is_nominal(column) and n_values > n_classes:
-        return False
-    return len(np.unique(values * (labels.max() + 1) + labels)) == n_values
-
-
-def _separates_classes(column: pd.Series, labels: Ints) -> bool:
-    ranges = column.groupby(labels).agg(["min", "max"]).sort_values("min").to_numpy()
-    is_telling = len(ranges) > 1 and len(column) >= max(_ENOUGH_ROWS, 3 * len(ranges))
-    return is_telling and bool((ranges[1:, 0] > ranges[:-1, 1]).all())
+    return len(np.unique(ranks * (labels.max() + 1) + labels)) == ranks.max() + 1

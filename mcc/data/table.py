@@ -1,7 +1,7 @@
 """What every reader returns, and how its columns are found by name."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,7 +67,7 @@ def _loosely(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def find_column(name: str, names: Sequence[str], where: str) -> str:
+def find_column(name: str, names: Collection[str], where: str) -> str:
     """Return the column called `name`, or the only one that differs just in case or spacing."""
     if name in names:
         return name

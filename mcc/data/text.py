@@ -1,6 +1,8 @@
 """Bytes as text, however an editor or a spreadsheet saved them."""
 
 import codecs
+import io
+import unicodedata
 
 from mcc.errors import InputError
 
@@ -33,7 +35,12 @@ def decode(content: bytes, where: str) -> str:
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     if "\0" in text:
         raise InputError(f"{where} holds binary data, not text. Save it as UTF-8 text.")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+
+
+def normalised(text: str) -> str:
+    """Make equal what looks equal: the two ways to write an accent, and no-break spaces."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def _evident_encoding(content: bytes) -> str | None:

@@ -11,6 +11,7 @@ from mcc.data.archive import opened
 from mcc.data.files import MB, damaged
 from mcc.data.rows import Row
 from mcc.data.table import number_as_label
+from mcc.data.text import normalised
 from mcc.errors import InputError, notice
 
 _UNCALCULATED = re.compile(
@@ -80,4 +81,4 @@ def _text(value: object) -> str:
         return number_as_label(value)
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return str(value).strip()
+    return normalised(str(value)).strip()
