@@ -1,6 +1,6 @@
 """StackingC over any classifiers, with the combiners that a stacking experiment compares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -17,7 +17,7 @@ from mcc.estimators.learners import BuiltInClassifier, learner_of
 from mcc.identity import seed_of
 from mcc.learners.base import LEFT_OUT, Model, Query
 from mcc.learners.outside import OutsideTrainer
-from mcc.stacking.combiners.base import Blend, Validation, decide
+from mcc.stacking.combiners.base import Blend, Combination, Validation, decide
 from mcc.stacking.combiners.registry import make_combiner
 
 
@@ -44,6 +44,7 @@ def _fit_member(
 ) -> tuple[Model, Floats]:
     """Return the model of all rows, and out-of-fold probabilities."""
     learner, n_classes = learner_of(estimator), labels.max() + 1
+    fit: Callable[[Ints, int], Model]
     if isinstance(estimator, BuiltInClassifier) and learner.gives_probabilities:
         trainer = learner.bind(features, learner.row_weights(labels))
         fit = partial(trainer.fit, params=learner.params, seed=learner.seed)
@@ -97,10 +98,11 @@ class StackingCClassifier(TableClassifier):
             joblib.delayed(_fit_member)(member, features, labels, folds, seed_of(seed, place))
             for place, member in enumerate(members)
         )
-        self._models = [model for model, _ in fits]
+        self._models: list[Model] = [model for model, _ in fits]
         held_out = np.stack([probabilities for _, probabilities in fits], axis=1)
-        self._combination = fitted = combiner(Validation(held_out, labels, folds, seed))
-        self._precedence = np.bincount(labels)[None].astype(np.float64)
+        fitted = combiner(Validation(held_out, labels, folds, seed))
+        self._combination: Combination = fitted
+        self._precedence: Floats = np.bincount(labels)[None].astype(np.float64)
         self.weights_ = fitted.weights if isinstance(fitted, Blend) else None
         self.intercepts_ = fitted.intercepts if isinstance(fitted, Blend) else None
         self.penalties_ = fitted.info.get("penalties") if isinstance(fitted, Blend) else None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -25,9 +25,10 @@ class Recipe:
     """How to fit one model. Members whose recipes have the same key are the same model."""
 
     kind: str
+    """One of KINDS, or else the name of a scikit-learn classifier."""
     params: Params
-    estimator: Any = field(default=None, compare=False)
-    """An unfitted scikit-learn classifier that already has `params`, or None for one of KINDS."""
+    stamps: Sequence[str] = ()
+    """Keys of the source of any outside code."""
 
     @classmethod
     def built_in(cls, kind: str, params: Params) -> "Recipe":
@@ -43,18 +44,18 @@ class Recipe:
 
     def for_numeric_columns(self) -> "Recipe":
         """Return the equal recipe for data on which every split is binary anyway."""
-        if self.estimator is not None or "binary_splits" not in self.params:
+        if self.kind not in KINDS or "binary_splits" not in self.params:
             return self
         return Recipe(self.kind, {**self.params, "binary_splits": False})
 
     @cached_property
     def key(self) -> str:
-        return digest(self.kind, self.params)
+        return digest(self.kind, self.params, self.stamps)
 
     @cached_property
     def batch_key(self) -> str:
         """Models with the same one share their random seed, and their work if fitted together."""
-        batched = KINDS[self.kind].batched if self.estimator is None else ()
+        batched = KINDS[self.kind].batched if self.kind in KINDS else ()
         return digest(self.kind, {k: v for k, v in self.params.items() if k not in batched})
 
 
@@ -76,20 +77,23 @@ class LibraryRows(NamedTuple):
     held_out: Features
 
 
-def predict_batch(batch: Sequence[Recipe], rows: LibraryRows, seed: int) -> Floats:
+def predict_batch(
+    batch: Sequence[Recipe], rows: LibraryRows, seed: int, estimator: Any = None
+) -> Floats:
     """Fit one of `batches`, and return float32 (models, held-out rows, classes) probabilities.
 
-    A model's predictions do not depend on what else is in its batch.
+    A model's predictions do not depend on what else is in its batch. `estimator` is the classifier
+    that a recipe names, unless its kind is built in.
     """
     first = batch[0]
     seed = seed_of(seed, first.batch_key)
-    if first.estimator is None:
+    if estimator is None:
         trainer = KINDS[first.kind].trainer(rows.training)
         trainer.groups = rows.groups
         settings = [recipe.params for recipe in batch]
         models = KINDS[first.kind].fit_batch(trainer, rows.labels, rows.n_classes, settings, seed)
     else:
-        trainer = OutsideTrainer(rows.training, estimator=first.estimator)
+        trainer = OutsideTrainer(rows.training, estimator=estimator)
         models = fit_each(trainer, rows.labels, rows.n_classes, [{}], seed)
     predictions = np.empty((len(models), len(rows.held_out), rows.n_classes), dtype=np.float32)
     step = max(KERNEL_VALUES_AT_ONCE // len(rows.training), 1)

@@ -58,7 +58,7 @@ def test_members_are_merged_only_where_a_setting_has_no_effect(kind, params, wit
 
 
 def test_an_outside_classifier_gives_its_own_probabilities():
-    (predictions,) = predict_batch([Recipe("bayes", {}, GaussianNB())], ROWS, seed=0)
+    (predictions,) = predict_batch([Recipe("bayes", {})], ROWS, 0, GaussianNB())
     expected = GaussianNB().fit(X[::2], Y[::2]).predict_proba(X[1::2])
     np.testing.assert_allclose(predictions, expected, atol=1e-6)
 

@@ -1,0 +1,1 @@
+"""Experiments of `kind: stacking`: combiners over a library of classifiers."""

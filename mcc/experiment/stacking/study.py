@@ -1,0 +1,181 @@
+"""Checking and planning a stacking experiment."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.data.features import Features
+from mcc.data.split import inner_folds
+from mcc.experiment.build import trying_out
+from mcc.experiment.config import Spec
+from mcc.experiment.source import Source
+from mcc.experiment.stacking.config import StackingConfig
+from mcc.experiment.stacking.members import Library, read_library
+from mcc.experiment.stacking.protocol import Partition, draw_partition
+from mcc.experiment.stacking.shelf import Shelf
+from mcc.experiment.stacking.tasks import CombinersTask, build_combiner
+from mcc.experiment.study import MethodId, PreparedData, Run, Study
+from mcc.experiment.user_code import UserCode
+from mcc.experiment.workers.job import Job
+from mcc.identity import digest, seed_of
+from mcc.results.record import Record
+from mcc.stacking.combiners.base import Validation, decide
+from mcc.stacking.combiners.registry import make_combiner
+from mcc.stacking.kinds import KINDS
+from mcc.stacking.library import LibraryRows, Recipe, predict_batch
+
+LEARNER = "library"
+
+
+def _toy_validation(n_members: int) -> Validation:
+    probabilities = np.random.default_rng(0).dirichlet(np.ones(3), size=(30, n_members))
+    return Validation(probabilities.astype(np.float32), np.arange(30) % 3, np.arange(30) % 5)
+
+
+@cache
+def _compile(kinds: frozenset[str]) -> None:
+    toy = _toy_validation(4)
+    features = Features.numeric(toy.probabilities[:, 0] + toy.indicators)
+    rows = LibraryRows(features, toy.labels, None, 3, features)
+    with warnings.catch_warnings(action="ignore"):
+        for kind in kinds:
+            predict_batch([Recipe.built_in(kind, {})], rows, seed=0)
+        decide(make_combiner("sg-lasso", {})(toy).scores(toy.probabilities), np.zeros((1, 3)))
+
+
+def _distinct_models(library: Library, data: PreparedData) -> tuple[dict[str, Recipe], Ints]:
+    """Return each model under its first member's name, and each member's place among them."""
+    is_numeric = not data.features.n_values.any()
+    models: dict[str, Recipe] = {}
+    places: dict[str, int] = {}
+    columns = []
+    for name, member in library.members.items():
+        recipe = member.for_numeric_columns() if is_numeric else member
+        if recipe.key not in places:
+            places[recipe.key], models[name] = len(models), recipe
+        columns.append(places[recipe.key])
+    return models, np.array(columns)
+
+
+@dataclass(eq=False, kw_only=True)
+class _StackingRun(Run):
+    study: "StackingStudy"
+    partition: Partition
+    models: dict[str, Recipe]
+    columns: Ints
+    shelf: Shelf = field(init=False)
+    """Set by `groundwork`, which is the first to learn the results folder."""
+
+    def _precedence(self, labels: Ints, seed: int) -> Floats:
+        if self.study.config.ties == "random":
+            return np.random.default_rng(seed).random((self.n_test, self.n_classes))
+        counts = np.bincount(labels, minlength=self.n_classes)
+        return counts[None] * float(self.study.config.ties == "larger-class")
+
+    def task(self, missing: Sequence[MethodId], stored: Record | None) -> CombinersTask:
+        partition, data, split = self.partition, self.data, self.partition.splits[self.repeat]
+        train, test = (partition.held_out[rows] for rows in split)
+        labels, seed = partition.labels(train), seed_of(partition.seed, self.split_digest)
+        classes = [data.classes[label] for label in partition.classes]
+        memo = {"members": list(self.study.library.members)}
+        empty = Record(classes, data.row_numbers[test], partition.labels(test), memo=memo)
+        return CombinersTask(
+            combiners={method.key: self.study.combiners[method] for method in missing},
+            predictions=self.shelf.predictions(self.models),
+            columns=self.columns,
+            split=split,
+            labels=labels,
+            folds=inner_folds(labels, self.study.config.cv, seed, partition.groups(train)),
+            precedence=self._precedence(labels, seed),
+            seed=seed,
+            record=stored or empty,
+        )
+
+
+class StackingStudy(Study):
+    """In the results, the library stands as the learner and each combiner as a reduction."""
+
+    config_model = StackingConfig
+    config: StackingConfig
+
+    def __init__(self, config: StackingConfig, source: Source, code: UserCode) -> None:
+        super().__init__(config, source, code)
+        self.library = read_library(config, source, code)
+        members = self.library.members
+        self.learners[LEARNER] = digest([(name, recipe.key) for name, recipe in members.items()])
+        self.combiners: dict[MethodId, Spec] = {}
+        for place, entry in enumerate(config.combiners):
+            with source.at("combiners", place):
+                combiner = build_combiner(entry, code)
+                if "." in entry.kind:
+                    toy = _toy_validation(len(members))
+                    with trying_out(entry.kind):
+                        combiner(toy).scores(toy.probabilities[:7])
+            definition = entry.model_dump(exclude={"name"})
+            key = digest(definition, code.stamps_within(definition), config.cv, config.ties)
+            self.combiners[MethodId(entry.name, "none", key)] = entry
+
+    def runs(self, data: PreparedData, skip: Callable[[str, str], None]) -> list[Run]:
+        if (splits := self.config.splits) not in data.shared:
+            data.shared[splits] = draw_partition(data, splits, self.config.seed)
+        partition: Partition = data.shared[splits]
+        models, columns = _distinct_models(self.library, data)
+        common = digest(partition.key, data.row_numbers, data.classes, self.learners[LEARNER])
+        runs: list[Run] = []
+        for repeat, split in enumerate(partition.splits):
+            split_digest = digest(*(partition.held_out[rows] for rows in split))
+            runs.append(
+                _StackingRun(
+                    data=data,
+                    repeat=repeat,
+                    learner=LEARNER,
+                    key=digest(common, split_digest, repeat),
+                    methods=list(self.combiners),
+                    split_digest=split_digest,
+                    n_train=len(split.train),
+                    n_test=len(split.test),
+                    n_classes=len(partition.classes),
+                    n_fits=len(self.combiners) + (len(models) if repeat == 0 else 0),
+                    cost=len(split.train) * len(partition.classes),
+                    study=self,
+                    partition=partition,
+                    models=models,
+                    columns=columns,
+                )
+            )
+        return runs
+
+    def warm_up(self) -> None:
+        _compile(
+            frozenset(recipe.kind for recipe in self.library.members.values()).intersection(KINDS)
+        )
+
+    @classmethod
+    def groundwork(cls, runs: Sequence[Run], folder: Path) -> list[Job]:
+        """Fit the models whose predictions are not stored, each once for all repeats."""
+        by_partition: dict[str, list[_StackingRun]] = defaultdict(list)
+        for run in runs:
+            assert isinstance(run, _StackingRun)
+            by_partition[run.partition.key].append(run)
+        jobs = []
+        for sharers in by_partition.values():
+            lenders = sorted({name for run in sharers if (name := run.study.library.lender)})
+            beside = [
+                folder.resolve().parent / f"{name}{end}"
+                for name in lenders
+                for end in ("", "-builtin")
+            ]
+            shelf = Shelf(sharers[0].partition, [folder, *beside])
+            for run in sharers:
+                run.shelf = shelf
+            jobs += shelf.jobs(recipe for run in sharers for recipe in run.models.values())
+        return sorted(jobs, key=lambda job: -job.cost)
+
+
+STUDY = StackingStudy

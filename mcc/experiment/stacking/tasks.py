@@ -1,0 +1,81 @@
+"""The work of a stacking experiment, as it is done in a worker."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcc.arrays import Floats, Ints
+from mcc.data.split import Split
+from mcc.experiment.build import build_object, function_or_name
+from mcc.experiment.config import Spec
+from mcc.experiment.study import Finished
+from mcc.experiment.user_code import UserCode
+from mcc.experiment.workers.job import reason_for
+from mcc.results.record import Outcome, Record
+from mcc.stacking.combiners.base import Blend, Validation, decide
+from mcc.stacking.combiners.registry import Combiner, make_combiner
+from mcc.stacking.kinds import KINDS
+from mcc.stacking.library import LibraryRows, Recipe, predict_batch
+
+
+def build_combiner(spec: Spec, code: UserCode) -> Combiner:
+    return make_combiner(function_or_name(spec.kind, code), spec.params)
+
+
+@dataclass(frozen=True)
+class LibraryTask:
+    batch: Sequence[Recipe]
+    rows: LibraryRows
+    seed: int
+
+    def __call__(self, threads: int, code: UserCode) -> Floats:
+        kind, params = self.batch[0].kind, self.batch[0].params
+        estimator = None if kind in KINDS else build_object(kind, params, code)
+        return predict_batch(self.batch, self.rows, self.seed, estimator)
+
+
+@dataclass(frozen=True)
+class CombinersTask:
+    combiners: dict[str, Spec]
+    """By method key."""
+    predictions: Floats
+    """(distinct models, held-out rows, classes)."""
+    columns: Ints
+    """Each member's place among the models."""
+    split: Split
+    labels: Ints
+    """Of the rows that train the combiners, like `folds`."""
+    folds: Ints
+    precedence: Floats
+    seed: int
+    record: Record
+
+    def _by_member(self, rows: Ints) -> Floats:
+        return self.predictions.take(rows, axis=1)[self.columns].transpose(1, 0, 2)
+
+    def _outcome(self, combiner: Combiner, validation: Validation, test: Floats) -> Outcome:
+        started = time.process_time()
+        fitted = combiner(validation)
+        scores = fitted.scores(test)
+        errors = scores - np.eye(scores.shape[1])[self.record.labels]
+        info = {"rmse": np.sqrt(np.square(errors).mean(axis=0)).tolist()}
+        outcome = Outcome(*decide(scores, self.precedence), info)
+        if isinstance(fitted, Blend):
+            outcome.info |= fitted.info
+            outcome.arrays = {"weights": fitted.weights, "intercepts": fitted.intercepts}
+        outcome.info["seconds"] = time.process_time() - started
+        return outcome
+
+    def __call__(self, threads: int, code: UserCode) -> Finished:
+        known, test = (self._by_member(rows) for rows in self.split)
+        validation = Validation(known, self.labels, self.folds, self.seed)
+        failures = {}
+        for key, spec in self.combiners.items():
+            try:
+                combiner = build_combiner(spec, code)
+                self.record.outcomes[key] = self._outcome(combiner, validation, test)
+            except Exception as error:
+                failures[key] = reason_for(error)
+        return Finished(self.record, failures)
