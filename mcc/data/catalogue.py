@@ -5,7 +5,6 @@ import csv
 import hashlib
 import io
 import os
-import tempfile
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ from mcc import folders
 from mcc.data.arff import read_arff
 from mcc.data.dataset import is_nominal
 from mcc.data.files import table_text
-from mcc.data.network import UnavailableError, reaching
+from mcc.data.network import UnavailableError, keep, reaching
 from mcc.data.table import Table
 from mcc.errors import InputError, notice, suggest
 
@@ -91,22 +90,8 @@ def fetch(record: Record) -> bytes:
         raise UnavailableError(
             f"thesis:{record.name} is not available: the download has the wrong hash. {cure}"
         )
-    _keep(content, record.cached_path)
+    keep(content, record.cached_path)
     return content
-
-
-def _keep(content: bytes, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            partial = Path(folder) / path.name
-            partial.write_bytes(content)
-            partial.replace(path)
-    except OSError as error:
-        notice(
-            f"Downloads cannot be kept in {path.parent}: {error.strerror}. "
-            "Set MCC_CACHE to a writable folder."
-        )
 
 
 def thesis_table(name: str) -> Table:

@@ -103,16 +103,16 @@ def sinusoidal() -> Generated:
     return _numbered(np.vstack([np.column_stack([x, y]), cloud])), np.append(labels, [3] * third)
 
 
-# The thesis gives no variances for these two. With the deviations below, a pruned scikit-learn
-# tree on 300 rows scores about what it reports for J48: 99.2% and 84.5%.
+# The thesis gives no variances for these two. With the deviations below, C4.5 on 300 rows
+# scores about what it reports (99.2% and 84.5%), and so does a pruned scikit-learn tree.
 _QUADRANTS = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
 
 
 def noiseless() -> Generated:
     """A narrow Gaussian in each quadrant (Reid 2010, Section 5.5.3.1)."""
-    return _gaussians(_QUADRANTS, 0.3, seed=6)
+    return _gaussians(_QUADRANTS, 0.32, seed=6)
 
 
 def noisy() -> Generated:
     """A wide Gaussian in each quadrant (Reid 2010, Section 5.5.3.2)."""
-    return _gaussians(_QUADRANTS, 0.66, seed=7)
+    return _gaussians(_QUADRANTS, 0.685, seed=7)

@@ -1,48 +1,78 @@
-"""`openml:ID`, fetched and cached by scikit-learn."""
+"""`openml:ID`. scikit-learn finds, downloads and verifies the file, and mcc's reader reads it."""
 
+import json
 import re
 import socket
+import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TypedDict
 
 from mcc import folders
-from mcc.data.network import UnavailableError, reaching
+from mcc.data import files
+from mcc.data.arff import read_arff
+from mcc.data.arff_header import is_arff
+from mcc.data.network import UnavailableError, keep, reaching
 from mcc.data.table import Table, default_target
+from mcc.data.text import decode
 from mcc.errors import InputError
 
 _SITE = "https://www.openml.org"
 _TIMEOUT_SECONDS = 10
 
 
+class _Download(TypedDict):
+    arff: str
+    features: list[str]
+    """Without the columns that OpenML marks as identifiers or as ignored."""
+    targets: list[str]
+
+
 def openml_table(key: str) -> Table:
     where = f"openml:{key}"
     if not re.fullmatch(r"[0-9]{1,9}", key):
         raise InputError(f"{where}: name an OpenML data set by its number, as in openml:61.")
-    home = folders.cache_folder() / "openml" / str(int(key))
-    finished = home / "finished"
-    cure = f"Check the number and the network, or download it from {_SITE}/d/{key}"
-    with nullcontext() if finished.exists() else reaching(_SITE, where, cure):
-        bunch = _fetch(int(key), home if _is_writable(home) else None, where)
-    if _is_writable(home):
-        finished.touch()
-    frame = pd.DataFrame({str(name): _plain(column) for name, column in bunch.frame.items()})
-    return Table(
-        frame, bunch.target_names[-1] if bunch.target_names else default_target(list(frame))
-    )
+    download = _cached_or_downloaded(int(key), where)
+    frame = read_arff(download["arff"], where).frame
+    wanted = {*download["features"], *download["targets"]}
+    names = [name for name in frame if name in wanted]
+    targets = [name for name in download["targets"] if name in frame]
+    return Table(frame[names], targets[-1] if targets else default_target(names))
 
 
-def _is_writable(folder: Path) -> bool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "writable").touch()
-    except OSError:
-        return False
-    return True
+def _cached_or_downloaded(number: int, where: str) -> _Download:
+    path = folders.cache_folder() / "openml" / f"{number}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(path.read_bytes())
+    cure = f"Check the number and the network, or get its ARFF file from {_SITE}/d/{number}"
+    with reaching(_SITE, where, cure), tempfile.TemporaryDirectory() as folder:
+        try:
+            download = _download(number, Path(folder), where)
+        except (ValueError, KeyError) as error:
+            cause = str(error).rstrip(".")
+            raise UnavailableError(f"{where} is not available: {cause}. {cure}") from None
+    keep(json.dumps(download).encode(), path)
+    return download
+
+
+def _download(number: int, folder: Path, where: str) -> _Download:
+    from sklearn.datasets import fetch_openml
+
+    with _impatient(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "A network error|Invalid cache")
+        bunch = fetch_openml(
+            data_id=number,
+            data_home=str(folder),
+            n_retries=1,
+            delay=0.1,
+            # Only the names are needed from its parser.
+            read_csv_kwargs={"nrows": 1, "dtype": object},
+        )
+    saved = [files.read_bytes(path, where) for path in folder.rglob("*") if path.is_file()]
+    [arff] = filter(is_arff, (decode(files.unpacked(each, where), where) for each in saved))
+    return {"arff": arff, "features": bunch.feature_names, "targets": bunch.target_names}
 
 
 @contextmanager
@@ -54,32 +84,3 @@ def _impatient() -> Iterator[None]:
         yield
     finally:
         socket.setdefaulttimeout(before)
-
-
-def _fetch(number: int, home: Path | None, where: str) -> Any:
-    from sklearn.datasets import fetch_openml
-
-    try:
-        with _impatient(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "A network error|Invalid cache")
-            return fetch_openml(
-                data_id=number,
-                data_home=home and str(home),
-                cache=home is not None,
-                as_frame=True,
-                n_retries=1,
-                delay=0.1,
-            )
-    except (ValueError, KeyError) as error:
-        raise UnavailableError(
-            f"{where} is not available: {str(error).rstrip('.')}. Check the number, or download "
-            f"its ARFF file from {_SITE}/d/{number}"
-        ) from None
-
-
-def _plain(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.rename_categories(str)
-    if pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    return column.map(str, na_action="ignore").astype("category")

@@ -21,7 +21,7 @@ _UNCALCULATED = re.compile(
 
 def workbook_rows(content: bytes, where: str) -> list[Row]:
     """Return the rows of the first visible sheet that holds a table."""
-    _check_contents(content, where)
+    uncalculated = _uncalculated_cells(content, where)
     import openpyxl
 
     try:
@@ -31,6 +31,9 @@ def workbook_rows(content: bytes, where: str) -> list[Row]:
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             title, rows = _first_table(sheets, where)
+            if uncalculated:
+                formulas = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[title]
+                _refuse_formulas(formulas, uncalculated, where)
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a broken file.
@@ -40,21 +43,30 @@ def workbook_rows(content: bytes, where: str) -> list[Row]:
     return rows
 
 
-def _check_contents(content: bytes, where: str) -> None:
+def _uncalculated_cells(content: bytes, where: str) -> set[str]:
+    """Find formulas, on any sheet, that a program wrote without their values."""
     with opened(content, where) as archive:
-        sheets = [
-            name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+xml", name)
-        ]
+        sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
         if not sheets:
             raise InputError(
                 f"{where} is a zip file, but not an .xlsx workbook. Save a spreadsheet as .xlsx "
                 "or CSV; give a collection of data files the suffix .zip."
             )
-        if match := _UNCALCULATED.search(archive.read(min(sheets))):
-            raise InputError(
-                f"{where}: the formula in cell {match[1].decode()} has never been calculated. "
-                "Open the workbook in a spreadsheet program, and save it."
-            )
+        return {
+            match[1].decode()
+            for name in sheets
+            for match in _UNCALCULATED.finditer(archive.read(name))
+        }
+
+
+def _refuse_formulas(sheet: Any, coordinates: set[str], where: str) -> None:
+    for row in sheet.iter_rows():
+        for cell in row:
+            if cell.data_type == "f" and cell.coordinate in coordinates:
+                raise InputError(
+                    f"{where}: the formula in cell {cell.coordinate} has never been calculated. "
+                    "Open the workbook in a spreadsheet program, and save it."
+                )
 
 
 def _first_table(sheets: list[Any], where: str) -> tuple[str, list[Row]]:
