@@ -27,6 +27,8 @@ from mcc.learners.lanes import (
 )
 
 TOLERANCE = 1e-3
+FINEST_TOLERANCE = 2e-6
+"""A little above what float32 residuals near 1 can resolve."""
 LEAST_CURVATURE = 1e-20
 """Far below LIBSVM's 1e-12, which a tiny gamma's true curvature can reach."""
 
@@ -188,22 +190,18 @@ def _bias(residual: Floats, lower: Floats, upper: Floats, beta: Floats) -> float
 
 
 @kernel
-def solve(
+def _converge(
     gram: Floats,
     diagonal: Floats,
+    residual: Floats,
     signs: Floats,
     lower: Floats,
     upper: Floats,
     beta: Floats,
     tolerance: float,
     most_steps: int,
-) -> tuple[float, int]:
-    """Optimise `beta` in place from any feasible start, and return the bias and the steps taken.
-
-    The steps reach `most_steps` only if the solver stopped short of the tolerance.
-    """
-    residual = aligned_empty(len(diagonal))
-    _refresh(residual, gram, signs, beta)
+) -> int:
+    """Alternate spells on all rows with longer ones on the few that can still move."""
     taken, spell = 0, max(len(beta), 64)
     while taken < most_steps:
         steps = _iterate(gram, diagonal, residual, lower, upper, beta, tolerance, spell)
@@ -217,4 +215,35 @@ def solve(
                 gram, diagonal, residual, lower, upper, beta, rows, tolerance, most
             )
             _refresh(residual, gram, signs, beta)
+    return taken
+
+
+@kernel
+def solve(
+    gram: Floats,
+    diagonal: Floats,
+    signs: Floats,
+    lower: Floats,
+    upper: Floats,
+    beta: Floats,
+    tolerance: float,
+    most_steps: int,
+) -> tuple[float, int]:
+    """Optimise `beta` in place from any feasible start, and return the bias and the steps taken.
+
+    The steps reach `most_steps` only if the solver stopped short of the tolerance. Where the
+    decision values span less than 1, the tolerance shrinks with them: a calibrator stretches
+    such values, and would stretch the solver's error too.
+    """
+    residual = aligned_empty(len(diagonal))
+    _refresh(residual, gram, signs, beta)
+    taken = _converge(gram, diagonal, residual, signs, lower, upper, beta, tolerance, most_steps)
+    lowest, highest = np.inf, -np.inf
+    for row in range(len(beta)):
+        if lower[row] < upper[row]:
+            fitted = signs[row] - residual[row]
+            lowest, highest = min(lowest, fitted), max(highest, fitted)
+    if tolerance / 10 < highest - lowest < 1:
+        finer, most = max(tolerance * (highest - lowest), FINEST_TOLERANCE), most_steps - taken
+        taken += _converge(gram, diagonal, residual, signs, lower, upper, beta, finer, most)
     return _bias(residual, lower, upper, beta), taken
