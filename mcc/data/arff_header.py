@@ -17,6 +17,7 @@ _WORD = re.compile(rf"(?:{QUOTED})(?![^\s,])|[^\s,]+")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _ESCAPED = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 _LOOKS_LIKE_ARFF = re.compile(r"(?:\s*+[%#][^\n]*+)*+\s*+@(?:relation|attribute)\b", re.IGNORECASE)
+_DECLARATION = re.compile(r"^@attribute[ \t]", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Header:
 
 
 def is_arff(text: str) -> bool:
-    return _LOOKS_LIKE_ARFF.match(text) is not None
+    return bool(_LOOKS_LIKE_ARFF.match(text) or _DECLARATION.search(text, 0, 10_000))
 
 
 def without_comment(line: str) -> str:

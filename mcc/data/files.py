@@ -100,4 +100,6 @@ def table_text(content: bytes, where: str) -> str:
         )
     if re.match(r'(\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*\[', start):
         raise InputError(f"{where} is JSON, not a table. Save it as CSV, ARFF or .xlsx.")
+    if re.match(r"[-+\d.]+( \d+:[-+\d.e]+){2,}\s*(\n|$)", start):
+        raise InputError(f"{where} is in LIBSVM's sparse format. Save it as CSV or ARFF.")
     return text

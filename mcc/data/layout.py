@@ -40,25 +40,26 @@ def _cells_above_numbers(row: Row, below: Sequence[Row]) -> list[str]:
     return above
 
 
-def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
-    """Data has numbers above the columns of numbers, or else words that come again below."""
-    below = below[:_SAMPLE_ROWS]
-    if above := _cells_above_numbers(row, below):
-        return all(map(is_number, above))
-    recurring = sum(
-        any(
-            each.cells[position : position + 1] == [cell]
-            for each in below
-            if each.cells != row.cells
-        )
+def _n_recurring(row: Row, below: Sequence[Row]) -> int:
+    """Count the cells that come again in their own column."""
+    others = [each.cells for each in below[:_SAMPLE_ROWS] if each.cells != row.cells]
+    return sum(
+        any(cells[position : position + 1] == [cell] for cells in others)
         for position, cell in enumerate(row.cells)
         if cell
     )
-    return recurring > _filled(row) / 2
 
 
-def _is_title_of(row: Row, following: Row, below: Sequence[Row], width: int) -> bool:
-    """Recognise a title that is as wide as the table by the header that follows it."""
+def looks_like_data(row: Row, below: Sequence[Row]) -> bool:
+    """Data has numbers above the columns of numbers, or else words that come again below."""
+    if above := _cells_above_numbers(row, below[:_SAMPLE_ROWS]):
+        return all(map(is_number, above))
+    return _n_recurring(row, below) > _filled(row) / 2
+
+
+def _is_title(rows: Sequence[Row], width: int) -> bool:
+    """Recognise a first row that is a title, though as wide as the table, by a header below."""
+    row, following = rows[:2]
     stands_apart = (
         following.line > row.line + 1
         or row.cells[0].startswith("#")
@@ -68,25 +69,26 @@ def _is_title_of(row: Row, following: Row, below: Sequence[Row], width: int) -> 
     )
     if not stands_apart:
         return False
-    header = next((each for each in [following, *below] if not is_note(each)), following)
-    names = _cells_above_numbers(header, [each for each in below if each.line > header.line])
-    return bool(names) and not any(map(is_number, names)) and _extent(header) >= width
+    header, *below = [each for each in rows[1:] if not is_note(each)]
+    names = _cells_above_numbers(header, below)
+    are_names = all(not is_number(name) and not name.startswith(("(", "[")) for name in names)
+    return (
+        bool(names) and are_names and _extent(header) >= width and not _n_recurring(header, below)
+    )
 
 
 def _first_row(sample: list[Row], width: int) -> int:
     wide = [n for n, row in enumerate(sample) if _extent(row) >= width and _filled(row) > 1]
     first = wide[0]
     for candidate in wide[1:10]:
-        if not _is_title_of(sample[first], sample[first + 1], sample[first + 2 :], width):
+        if not _is_title(sample[first:], width):
             break
         first = candidate
     # What lies just above data is a header or more data, however few cells it has.
-    while (
-        first
-        and _filled(sample[first - 1]) > 1
-        and looks_like_data(sample[first], sample[first + 1 :])
-    ):
-        if sample[first - 1].cells[0].startswith("#"):
+    while first and looks_like_data(sample[first], sample[first + 1 :]):
+        above = sample[first - 1]
+        is_set_off = above.line + 1 < sample[first].line and _extent(above) <= width / 2
+        if _filled(above) == 1 or is_set_off or above.cells[0].startswith("# "):
             break
         first -= 1
     return first
@@ -102,7 +104,7 @@ def _without_footnotes(rows: list[Row], where: str) -> list[Row]:
     end = len(rows)
     while end > 2 and (is_note(rows[end - 1]) or _is_comment(rows[end - 1], len(rows[0].cells))):
         end -= 1
-    if end == len(rows):
+    if end == len(rows) or _n_recurring(rows[end], rows):
         return rows
     note = rows[end]
     text = "".join(note.cells)
@@ -172,7 +174,7 @@ def _fitted(row: Row, width: int, top_line: int, where: str, is_sheet: bool) -> 
         )
     if len(row.cells) < width and not is_sheet:
         raise InputError(
-            f"{where}, line {row.line}: the row has {len(row.cells)} cells, but line {top_line} "
-            f"has {width}. Complete or remove the row; write a missing value as ?."
+            f"{where}, line {row.line}: the row has only {len(row.cells)} of the {width} cells of "
+            f"line {top_line}. Complete or remove the row; write a missing value as ?."
         )
     return Row(row.line, (row.cells + [""] * width)[:width])

@@ -8,8 +8,9 @@ import pandas as pd
 from mcc import limits
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.dataset import Dataset, is_nominal, with_sorted_classes
+from mcc.data.numerals import MISSING_NUMBERS
 from mcc.data.spec import DatasetEntry, Prepare
-from mcc.errors import InputError
+from mcc.errors import InputError, notice
 from mcc.identity import seed_of
 
 _FEW_CLASSES = 20
@@ -53,6 +54,9 @@ def prepare(dataset: Dataset, settings: Prepare, seed: int) -> Dataset:
 
 
 def _binned(dataset: Dataset, n_bins: int, min_class_rows: int) -> Dataset:
+    if (is_missing := dataset.y.isin(MISSING_NUMBERS).to_numpy()).any() and not is_missing.all():
+        notice(f"{dataset.source}: dropped {is_missing.sum():,} rows with no number to bin.")
+        dataset = dataset.take(~is_missing)
     y = dataset.y.cat.remove_unused_categories()
     numbers = pd.to_numeric(y.cat.categories.str.replace(",", "."), errors="coerce")
     is_number = np.isfinite(numbers.to_numpy(float))

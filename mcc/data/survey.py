@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcc.arrays import Floats, Ints
 from mcc.data.dataset import Dataset, is_nominal
-from mcc.data.numerals import is_number
+from mcc.data.numerals import MISSING_NUMBERS, is_number
 from mcc.data.table import Table, shortened
 
 _TARGET_NAME = re.compile(r"(?i)(class|target)?[ _]?(labels?|target|class)|y")
@@ -58,7 +58,9 @@ def _possible_targets(frame: pd.DataFrame) -> list[str]:
 
 
 def _is_numeric(column: pd.Series) -> bool:
-    return not is_nominal(column) or all(map(is_number, column.cat.categories))
+    if not is_nominal(column):
+        return True
+    return all(is_number(value) or value in MISSING_NUMBERS for value in column.cat.categories)
 
 
 def survey(dataset: Dataset) -> Survey:
@@ -112,6 +114,8 @@ def _survey_classes(y: pd.Series, found: Survey) -> None:
                 f"some classes have under {_RARE_ROWS} rows ({shortened(', '.join(rare))}). "
                 f"`prepare: {{min_class_rows: {_RARE_ROWS}}}` would leave them out."
             )
+    if _is_numeric(y) and (absent := MISSING_NUMBERS.intersection(counts.index)):
+        found.warnings.append(f"'{min(absent)}' counts as a class. Leave a missing label empty.")
     spellings: dict[str, str] = {}
     for label in counts.index:
         if (first := spellings.setdefault(label.casefold(), label)) != label:

@@ -107,6 +107,13 @@ def test_init_never_overwrites_unasked(cli, write):
     assert yaml.safe_load(config.read_text())["name"] == "iris"
 
 
+def test_the_config_for_a_messy_file_passes_a_dry_run(cli, init, plants):
+    messy = plants.assign(id=range(90), patient=np.arange(90) // 5, label=np.arange(90) % 9 // 4)
+    init(messy.drop(columns="species"))
+    result = cli("run", "mcc.yaml", "--dry-run")
+    assert result.exit_code == 0 and "plants" in result.stdout, result.stderr
+
+
 def test_list_and_show(cli):
     listed = cli("datasets", "list").stdout
     assert "builtin:led" in listed and "thesis:vowel" in listed and "non-commercial" in listed

@@ -66,6 +66,7 @@ def test_every_dialect_gives_the_table_that_pandas_wrote(write, n_rows):
         f"```csv\n{CLEAN}```\n",
         CLEAN.replace("15,", "# checked\nheight,soil,class\n15,"),
         CLEAN.replace("class\n", "class\n(m),-,-\n"),
+        CLEAN.replace("class\n", "class\n(m),-,-\n").replace("\n", "\r\r\n"),
         "".join(f",,{line},\n" for line in CLEAN.splitlines()),
         CLEAN.replace("1200.5", '"1,200.50"').replace("-9.25", "(9.25)"),
         CLEAN.replace("1200.5", "$1 200.5").replace("-9.25", "\N{MINUS SIGN}925%"),
@@ -93,7 +94,7 @@ def test_a_resaved_file_has_the_clean_file_s_digest(write, content):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("1.5,2", "has 2 cells"),
+        ("1.5,2", "only 2 of the 3 cells"),
         ("1,5,2,oak", "has 4 cells"),
         ("1..5,2,oak", "'1..5' is not a number.*'a'"),
         ('1.5,2,"oak', "quote"),
@@ -114,6 +115,9 @@ def test_a_fault_is_refused_by_its_line(write, n_rows, row, cause):
         ("a,a,class\n1,2,x\n", "line 1.*two columns are named 'a'"),
         ("a,b,class\n", "no rows"),
         ("a\n1\n2\n", "one column"),
+        ("1 1:0.5 3:2\n2 2:1 3:4\n", "LIBSVM"),
+        ("Trees\n@relation r\n@attribute a real\n@data\n1\n", "line 1: 'Trees' is out of place"),
+        ("a,b,class\n\n1,5,2,5,x\n3,5,4,5,y\n", "line 3: the row has 5 cells"),
         ('[{"a": 1, "class": "x"}]', "JSON"),
         (b"\xd0\xcf\x11\xe0 old", r"\.xls"),
         (gzip.compress(CLEAN.encode())[:-12], "cut short"),

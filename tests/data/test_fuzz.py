@@ -93,7 +93,7 @@ def test_damaged_archives_are_read_or_refused(write):
         ("class;b;a\n", "x;u;1,5\ny;v;\nx;;-7,25\n"),
         ("a b class\n", "1.5 u x\n? v y\n2 u x\n"),
         (
-            "@relation r\n@attribute a real\n@attribute b {u,'v, 5%'}\n@attribute c string\n@data\n",
+            "@relation r\n@attribute a real\n@attribute b {u,'v, 5%'}\n@attribute c date\n@data\n",
             "1.5,u,x\n?,'v, 5%','it\\'s'\n2,?,x\n",
         ),
     ],

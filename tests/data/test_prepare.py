@@ -5,7 +5,7 @@ import pandas as pd
 import pydantic
 import pytest
 
-from mcc import InputError
+from mcc import InputError, Notice
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.collect import collect
 from mcc.data.load import load_one
@@ -112,6 +112,12 @@ def test_bins_sort_in_numeric_order_and_stop_when_rows_run_out(dataset_of):
     for settings in (Prepare(bins=11, min_class_rows=5), Prepare(bins=23)):
         with pytest.raises(TooFewRowsError, match="fewer bins"):
             prepare(dataset, settings, 0)
+
+
+def test_a_target_that_is_binned_may_spell_missing_as_na(dataset_of):
+    with pytest.warns(Notice, match="dropped 1 rows"):
+        dataset = prepare(dataset_of("a;y\n1;0,5\n2;NA\n3;7\n4;1,5\n5;9\n"), Prepare(bins=2), 0)
+    assert dataset.y.to_dict() == {0: "bin1", 2: "bin2", 3: "bin1", 4: "bin2"}
 
 
 @pytest.mark.parametrize(
