@@ -44,7 +44,7 @@ class BaggingTrainer(Trainer):
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> BaggedTrees:
         settings = with_defaults(self.defaults, params)
         tree_params = {"binary_splits": settings["binary_splits"]}
-        labels = np.ascontiguousarray(labels, np.int64)
+        labels = np.array(labels, np.int64)
         rows = rows_in_use(labels, self.weights)
         members: list[Trees] = []
         for member in range(positive_integer(settings, "n_estimators")):

@@ -8,16 +8,16 @@ vote, each with its weight, and every class starts with 1 / (total weight) of a 
 import hashlib
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.jit import kernel
+from mcc.jit import kernel, kernel_with
 from mcc.learners.base import Model, Params, Query, Trainer
 from mcc.learners.trees.columns import rows_in_use
-from mcc.learners.trees.compiled import inner
+from mcc.learners.trees.compiled import ALLOCATING, INNER
 from mcc.learners.trees.settings import positive_integer, with_defaults
 from mcc.limits import fits_in_memory
 
@@ -27,7 +27,7 @@ LISTS_KEPT = 64
 """The memory budget must have room for this many neighbour lists of the largest size."""
 
 
-@inner
+@kernel_with(**INNER)
 def _scale(value: float, low: float, high: float) -> float:
     if low == high:
         return 0.0
@@ -36,7 +36,7 @@ def _scale(value: float, low: float, high: float) -> float:
     return (value - low) / (high - low)
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def _scaled_columns(values: Floats, n_values: Ints, rows: Ints) -> tuple[Floats, Floats]:
     """Return the rows as (columns, rows) with numbers from 0 to 1, and each column's range."""
     scaled, ranges = np.empty((len(n_values), len(rows))), np.empty((len(n_values), 2))
@@ -51,7 +51,7 @@ def _scaled_columns(values: Floats, n_values: Ints, rows: Ints) -> tuple[Floats,
     return scaled, ranges
 
 
-@inner
+@kernel_with(**INNER)
 def _measure(scaled: Floats, ranges: Floats, n_values: Ints, point: Floats, result: Floats) -> None:
     """Write squared distances. Each is summed in column order, which settles near ties."""
     for index in range(len(result)):
@@ -67,7 +67,7 @@ def _measure(scaled: Floats, ranges: Floats, n_values: Ints, point: Floats, resu
                 result[index] += (others[index] - value) * (others[index] - value)
 
 
-@inner
+@kernel_with(**INNER)
 def _kth_least(distances: Floats, least: Floats) -> float:
     for index in range(len(least)):
         least[index] = np.inf
@@ -121,6 +121,11 @@ def _vote(
         start = ends[point]
 
 
+def _writable(array: Any) -> Any:
+    """pandas gives read-only views, for which numba would compile everything again."""
+    return array if array.flags.writeable else array.copy()
+
+
 @dataclass(eq=False)
 class Neighbours(Model):
     """Models of one trainer share its features and weights, in memory and in one pickle."""
@@ -151,8 +156,8 @@ class Neighbours(Model):
         room = len(points) * min(self.k + TIES_KEPT, len(self.rows))
         while room and not fits_in_memory(LISTS_KEPT * 4 * room):
             room //= 2
-        values, n_values = self.features.values, self.features.n_values
-        return _find_neighbours(values, n_values, self.rows, points, self.k, room)
+        values, n_values = _writable(self.features.values), _writable(self.features.n_values)
+        return _find_neighbours(values, n_values, self.rows, _writable(points), self.k, room)
 
 
 class NeighborsTrainer(Trainer):

@@ -10,21 +10,25 @@ import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.jit import kernel
+from mcc.jit import kernel, kernel_with
 from mcc.learners.base import Params, Trainer
 from mcc.learners.trees.columns import (
     Columns,
     count_classes,
-    end_of_run,
     midpoint,
-    new_marks,
     partition,
     rows_in_use,
     sort_columns,
-    sort_rows,
 )
-from mcc.learners.trees.compiled import inner, int64
-from mcc.learners.trees.information import tabulate, x_log_x
+from mcc.learners.trees.compiled import ALLOCATING, int64
+from mcc.learners.trees.information import (
+    class_terms,
+    merge_rows,
+    new_entries,
+    weigh_cuts,
+    weigh_values,
+    x_log_x,
+)
 from mcc.learners.trees.model import Trees
 from mcc.learners.trees.settings import with_defaults
 from mcc.learners.trees.store import (
@@ -42,50 +46,37 @@ ROUNDING = 1e-9
 """In bits for each unit of weight: a split must be this much better to take over."""
 
 
-@inner
-def _entropy_of_sides(table: Floats, part: Floats, counts: Floats) -> float:
-    inside, outside, bits = 0.0, 0.0, 0.0
-    for label in range(len(counts)):
-        rest = counts[label] - part[label]
-        inside, outside = inside + part[label], outside + rest
-        bits -= x_log_x(table, part[label]) + x_log_x(table, rest)
-    return bits + x_log_x(table, inside) + x_log_x(table, outside)
-
-
-@kernel
+@kernel_with(**ALLOCATING)
 def _best_split(
-    columns: Columns, table: Floats, labels: Ints, weights: Floats, rows: Ints, counts: Floats
+    columns: Columns, labels: Ints, weights: Floats, rows: Ints, counts: Floats
 ) -> tuple[int, float]:
-    """Return a column, or -1 if no split gains, and its threshold or code. Sorts `rows`."""
-    part, marks = np.zeros(len(counts)), new_marks(len(labels))
-    margin = ROUNDING * count_classes(labels, weights, rows, counts)
-    best, best_column, best_cut = _entropy_of_sides(table, part, counts), -1, 0.0
+    """Count the classes; return a column, or -1 if no split gains, and its threshold or code."""
+    entries, terms = new_entries(columns, rows, labels, len(counts)), np.empty(len(counts))
+    n, values = count_classes(labels, weights, rows, counts), entries.values
+    best, best_column, best_cut = x_log_x(n) - class_terms(counts, terms), -1, 0.0
     for column in range(len(columns.values)):
-        values, nominal = columns.values[column], columns.n_values[column] > 0
-        sort_rows(columns, column, rows, marks, rows)
-        start = int64(0)
-        while start < len(rows):
-            stop = end_of_run(values, rows, start)
-            for label in range(len(part) if nominal or start == 0 else 0):
-                part[label] = 0
-            for row in rows[start:stop]:
-                part[labels[row]] += weights[row]
-            bits = _entropy_of_sides(table, part, counts)
-            if bits < best - margin and (stop < len(rows) or (nominal and start > 0)):
-                best, best_column, best_cut = bits, column, values[rows[start]]
-                if not nominal:
-                    best_cut = midpoint(best_cut, values[rows[stop]])
-            start = stop
+        nominal, count = columns.n_values[column] > 0, merge_rows(entries, column, rows, weights)
+        if count == 0 or values[0] == values[count - 1]:
+            continue
+        if nominal:
+            count = weigh_values(entries, count, counts, terms, n)
+        else:
+            weigh_cuts(entries, count, counts, terms, n)
+        for index in range(count if nominal else count - 1):
+            allowed = nominal or values[index] < values[index + 1]
+            if allowed and entries.bits[index] < best - n * ROUNDING:
+                best, best_column = entries.bits[index], column
+                best_cut = values[index] if nominal else midpoint(values[index], values[index + 1])
     return best_column, best_cut
 
 
 @kernel
 def _fit_stump(
-    sorted_columns: tuple, table: Floats, labels: Ints, weights: Floats, n_classes: int
+    sorted_columns: tuple, labels: Ints, weights: Floats, n_classes: int
 ) -> tuple[Ints, Ints, Floats, Ints, Floats]:
     columns, rows = Columns(*sorted_columns), rows_in_use(labels, weights)
     counts, store = np.empty(n_classes), new_store(int64(3), int64(3), n_classes)
-    column, cut = _best_split(columns, table, labels, weights, rows, counts)
+    column, cut = _best_split(columns, labels, weights, rows, counts)
     link = add_leaf(store, counts)
     if column >= 0:
         if columns.n_values[column]:
@@ -110,7 +101,6 @@ class StumpTrainer(Trainer):
         super().__init__(features, weights)
         self.weights = np.array(self.weights, dtype=np.float64)
         self._columns = tuple(sort_columns(features))
-        self._table = tabulate(len(features))
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Trees:
         return self.fit_weighted(labels, self.weights, n_classes, params)
@@ -118,5 +108,5 @@ class StumpTrainer(Trainer):
     def fit_weighted(self, labels: Ints, weights: Floats, n_classes: int, params: Params) -> Trees:
         """Fit with these weights in place of the trainer's, as an ensemble's member does."""
         with_defaults(self.defaults, params)
-        labels = np.ascontiguousarray(labels, np.int64)
-        return Trees(*_fit_stump(self._columns, self._table, labels, weights, n_classes))
+        labels = np.array(labels, np.int64)
+        return Trees(*_fit_stump(self._columns, labels, weights, n_classes))

@@ -18,7 +18,6 @@ from mcc.data.features import Features
 from mcc.learners.base import Params, Trainer
 from mcc.learners.c45 import fitting
 from mcc.learners.trees.columns import sort_columns
-from mcc.learners.trees.information import tabulate
 from mcc.learners.trees.model import Trees
 from mcc.learners.trees.settings import flag, number_between, with_defaults
 
@@ -47,7 +46,6 @@ class C45Trainer(Trainer):
         super().__init__(features, weights)
         self.weights = np.array(self.weights, dtype=np.float64)
         self._columns = tuple(sort_columns(features))
-        self._table = tabulate(len(features))
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> C45Tree:
         return self.fit_weighted(labels, self.weights, n_classes, params)
@@ -68,8 +66,7 @@ class C45Trainer(Trainer):
             pruning = fitting.ERROR_BASED
         fields = fitting.fit_tree(
             self._columns,
-            self._table,
-            np.ascontiguousarray(labels, np.int64),
+            np.array(labels, np.int64),
             weights,
             n_classes,
             number_between(settings, "min_leaf", 0, np.inf),

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
-from mcc.learners.c45.splits import LEAF, TOLERANCE, Sample, choose_test
+from mcc.jit import kernel_with
+from mcc.learners.c45.splits import LEAF, TOLERANCE, Sample, Search, choose_test
 from mcc.learners.trees.columns import (
     Columns,
     count_classes,
@@ -19,7 +19,7 @@ from mcc.learners.trees.columns import (
     partition,
     sort_rows,
 )
-from mcc.learners.trees.compiled import inner, int64
+from mcc.learners.trees.compiled import ALLOCATING, INNER, MERGED, int64
 
 COLUMN, PARENT, BRANCH, FIRST_CHILD, END_CHILD, START, STOP, MAJORITY = range(8)
 NO_NODE = -1
@@ -40,19 +40,19 @@ class Draft(NamedTuple):
     """What the leaves below each node get wrong."""
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def new_draft(rows: Ints) -> Draft:
     size = 2 * len(rows) + 1
     nodes, groups = np.empty((size, 8), np.int64), np.empty((len(rows) + 2, 4), np.int64)
     return Draft(nodes, np.empty(size), rows, groups, np.empty(size), np.empty(size))
 
 
-@inner
+@kernel_with(**INNER)
 def is_inner(draft: Draft, node: int) -> bool:
     return node != NO_NODE and draft.nodes[node, COLUMN] != LEAF
 
 
-@inner
+@kernel_with(**INNER)
 def find_child(draft: Draft, node: int, branch: int) -> int:
     low, high = draft.nodes[node, FIRST_CHILD], draft.nodes[node, END_CHILD]
     while low < high:
@@ -66,7 +66,7 @@ def find_child(draft: Draft, node: int, branch: int) -> int:
     return NO_NODE
 
 
-@inner
+@kernel_with(**INNER)
 def divide(columns: Columns, sample: Sample, draft: Draft, node: int) -> int:
     """Sort a node's rows into `draft.groups`, hand them to its children, and count the groups."""
     column, start, cut = draft.nodes[node, COLUMN], draft.nodes[node, START], draft.cuts[node]
@@ -92,19 +92,19 @@ def divide(columns: Columns, sample: Sample, draft: Draft, node: int) -> int:
     return count
 
 
-@inner
+@kernel_with(**INNER)
 def weigh(sample: Sample, draft: Draft, start: int, stop: int) -> tuple[float, float]:
     """Fill `sample.counts`; return the rows' weight, and how much is outside the majority."""
     n = count_classes(sample.labels, sample.weights, draft.rows[start:stop], sample.counts)
     return n, max(n - sample.counts[majority(sample.counts)], 0.0)
 
 
-@inner
-def grow(columns: Columns, sample: Sample, draft: Draft) -> int:
+@kernel_with(**MERGED)
+def grow(columns: Columns, sample: Sample, search: Search, draft: Draft) -> int:
     """Grow the whole tree, breadth first, and return its number of nodes."""
     nodes = draft.nodes
     nodes[0, PARENT], nodes[0, START], nodes[0, STOP] = NO_NODE, 0, len(draft.rows)
-    node, n_nodes, root_weight = int64(0), 1, 0.0
+    node, n_nodes, root_weight = int64(0), int64(1), 0.0
     while node < n_nodes:
         start, stop = nodes[node, START], nodes[node, STOP]
         n, errors = weigh(sample, draft, start, stop)
@@ -113,7 +113,7 @@ def grow(columns: Columns, sample: Sample, draft: Draft) -> int:
         nodes[node, COLUMN], nodes[node, MAJORITY] = LEAF, majority(sample.counts)
         nodes[node, FIRST_CHILD] = nodes[node, END_CHILD] = n_nodes
         if errors > TOLERANCE and n >= 2 * sample.min_leaf - TOLERANCE:
-            test = choose_test(columns, sample, draft.rows[start:stop], n, root_weight)
+            test = choose_test(columns, sample, search, draft.rows[start:stop], n, root_weight)
             nodes[node, COLUMN], draft.cuts[node] = test
         if is_inner(draft, node):
             for index in range(divide(columns, sample, draft, node)):

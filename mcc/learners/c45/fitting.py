@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
+from mcc.jit import kernel, kernel_with
 from mcc.learners.c45.draft import (
     COLUMN,
     START,
@@ -16,9 +16,9 @@ from mcc.learners.c45.draft import (
     weigh,
 )
 from mcc.learners.c45.pruning import Confidence, collapse, count_held_errors, hold_out_third, prune
-from mcc.learners.c45.splits import Sample, new_sample
+from mcc.learners.c45.splits import Sample, new_sample, new_search
 from mcc.learners.trees.columns import Columns, rows_in_use
-from mcc.learners.trees.compiled import inner
+from mcc.learners.trees.compiled import ALLOCATING, INNER
 from mcc.learners.trees.store import (
     LAST_ROOT,
     MIXTURES,
@@ -37,7 +37,7 @@ from mcc.learners.trees.store import (
 UNPRUNED, REDUCED_ERROR, ERROR_BASED, ERROR_BASED_WITH_RAISING = range(4)
 
 
-@inner
+@kernel_with(**INNER)
 def _store_test(
     columns: Columns, sample: Sample, draft: Draft, node: int, store: Store, slots: Ints
 ) -> int:
@@ -57,7 +57,7 @@ def _store_test(
     return add_branches(store, column, slots, own_frequencies)
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def _store_tree(columns: Columns, sample: Sample, draft: Draft) -> tuple[Store, int]:
     """Return the finished tree, and its number of leaves with the empty ones."""
     n_rows, n_leaves = len(draft.rows), 1
@@ -88,7 +88,6 @@ def _store_tree(columns: Columns, sample: Sample, draft: Draft) -> tuple[Store, 
 @kernel
 def fit_tree(
     sorted_columns: tuple,
-    table: Floats,
     labels: Ints,
     weights: Floats,
     n_classes: int,
@@ -105,9 +104,9 @@ def fit_tree(
         weights = np.empty(len(labels))
         for row in range(len(labels)):
             weights[row] = whole[row] - held[row]
-    sample = new_sample(columns, labels, weights, n_classes, min_leaf, binary_splits, table)
+    sample = new_sample(labels, weights, n_classes, min_leaf, binary_splits)
     draft = new_draft(rows_in_use(labels, weights))
-    n_nodes = grow(columns, sample, draft)
+    n_nodes = grow(columns, sample, new_search(columns, sample, draft.rows), draft)
     if pruning == REDUCED_ERROR:
         count_held_errors(columns, sample, draft, n_nodes, held)
     collapse(draft, n_nodes)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
+from mcc.jit import kernel_with
 from mcc.learners.c45.draft import (
     COLUMN,
     END_CHILD,
@@ -23,14 +23,14 @@ from mcc.learners.c45.draft import (
 )
 from mcc.learners.c45.splits import LEAF, TOLERANCE, Sample
 from mcc.learners.trees.columns import Columns
-from mcc.learners.trees.compiled import inner, int64
+from mcc.learners.trees.compiled import ALLOCATING, INNER, int64
 
 SIMPLICITY_BONUS = 0.1 + TOLERANCE
 Confidence = tuple[float, float]
 """The confidence factor, and the normal deviate that has that much of the tail above it."""
 
 
-@inner
+@kernel_with(**INNER)
 def collapse(draft: Draft, n_nodes: int) -> None:
     """Make a leaf of every subtree whose leaves make no fewer errors than that leaf would."""
     for node in range(n_nodes - 1, -1, -1):
@@ -41,7 +41,7 @@ def collapse(draft: Draft, n_nodes: int) -> None:
             draft.tree_errors[draft.nodes[node, PARENT]] += errors
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def hold_out_third(labels: Ints, weights: Floats, n_classes: int) -> Floats:
     """Return each row's share of every third unit of its class's weight."""
     seen, held = np.zeros(n_classes), np.zeros(len(labels))
@@ -54,7 +54,7 @@ def hold_out_third(labels: Ints, weights: Floats, n_classes: int) -> Floats:
     return held
 
 
-@inner
+@kernel_with(**INNER)
 def count_held_errors(
     columns: Columns, sample: Sample, draft: Draft, n_nodes: int, held: Floats
 ) -> None:
@@ -81,7 +81,7 @@ def count_held_errors(
             node = child
 
 
-@inner
+@kernel_with(**INNER)
 def _upper_limit(n: float, errors: float, confidence: Confidence) -> float:
     """Estimate a leaf's errors on new rows, and never as fewer than it makes in training."""
     factor, z = confidence
@@ -96,7 +96,7 @@ def _upper_limit(n: float, errors: float, confidence: Confidence) -> float:
     return max(limit, errors)
 
 
-@inner
+@kernel_with(**INNER)
 def _descend(
     columns: Columns, sample: Sample, draft: Draft, confidence: Confidence, stack: Ints, top: int
 ) -> tuple[int, float, int]:
@@ -119,7 +119,7 @@ def _descend(
     return top, estimate, largest
 
 
-@inner
+@kernel_with(**INNER)
 def _raised_estimate(
     columns: Columns, sample: Sample, draft: Draft, confidence: Confidence, stack: Ints, node: int
 ) -> float:
@@ -133,7 +133,7 @@ def _raised_estimate(
     return total
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def prune(
     columns: Columns, sample: Sample, draft: Draft, confidence: Confidence, raising: bool
 ) -> None:

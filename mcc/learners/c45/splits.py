@@ -1,7 +1,4 @@
-"""C4.5's choice of a test, by gain ratio with the MDL correction of release 8 (Quinlan 1996).
-
-With f(x) = x log2 x, a group of weight n holds f(n) - sum(f(class weight)) bits.
-"""
+"""C4.5's choice of a test, by gain ratio with the MDL correction of release 8 (Quinlan 1996)."""
 
 import math
 from typing import NamedTuple
@@ -9,10 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
-from mcc.learners.trees.columns import Columns, end_of_run, midpoint, new_marks, sort_rows
-from mcc.learners.trees.compiled import inner, int64
-from mcc.learners.trees.information import x_log_x
+from mcc.jit import kernel_with
+from mcc.learners.trees.columns import Columns, midpoint, new_marks
+from mcc.learners.trees.compiled import ALLOCATING, INLINED, INNER, MERGED
+from mcc.learners.trees.information import (
+    Entries,
+    class_terms,
+    merge_rows,
+    new_entries,
+    weigh_cuts,
+    weigh_values,
+    x_log_x,
+)
 
 TOLERANCE = 1e-6
 LEAST_GAP = 1e-5
@@ -29,135 +34,121 @@ class Sample(NamedTuple):
     weights: Floats
     min_leaf: float
     binary_splits: bool
-    table: Floats
-    """f of the first whole numbers."""
     counts: Floats
     """The class weights of the node in hand."""
-    part: Floats
     terms: Floats
-    ordered: Ints
     marks: Ints
+
+
+class Search(NamedTuple):
+    """The scratch space of growth."""
+
+    entries: Entries
     offers: Floats
     """For each column: gain, ratio, and the values on either side of the cut."""
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def new_sample(
-    columns: Columns,
-    labels: Ints,
-    weights: Floats,
-    n_classes: int,
-    min_leaf: float,
-    binary_splits: bool,
-    table: Floats,
+    labels: Ints, weights: Floats, n_classes: int, min_leaf: float, binary_splits: bool
 ) -> Sample:
-    counts, part, terms = np.zeros(n_classes), np.zeros(n_classes), np.zeros(n_classes)
-    ordered, marks = np.empty(len(labels), np.uint32), new_marks(len(labels))
-    offers = np.empty((len(columns.values), 4))
-    return Sample(
-        labels, weights, min_leaf, binary_splits, table, counts, part, terms, ordered, marks, offers
-    )
+    counts, terms, marks = np.empty(n_classes), np.empty(n_classes), new_marks(len(labels))
+    return Sample(labels, weights, min_leaf, binary_splits, counts, terms, marks)
 
 
-@inner
-def _class_terms(sample: Sample) -> float:
-    """Put the whole node on the right of a cut, and return sum(f(class weight))."""
-    total = 0.0
-    for label in range(len(sample.counts)):
-        sample.terms[label] = x_log_x(sample.table, sample.counts[label])
-        total += sample.terms[label]
-    return total
+@kernel_with(**ALLOCATING)
+def new_search(columns: Columns, sample: Sample, rows: Ints) -> Search:
+    entries = new_entries(columns, rows, sample.labels, len(sample.counts))
+    return Search(entries, np.empty((len(columns.values), 4)))
 
 
-@inner
-def _offer_cut(sample: Sample, values: Floats, rows: Ints, n: float, offer: Floats) -> None:
-    labels, weights, table = sample.labels, sample.weights, sample.table
-    counts, part, terms = sample.counts, sample.part, sample.terms
-    least = max(min(0.1 * n / len(counts), 25.0), sample.min_leaf) - TOLERANCE
-    both_sides = _class_terms(sample)
-    information = x_log_x(table, n) - both_sides
-    left, best, best_left, n_candidates, settled = 0.0, 0.0, 0.0, 0, 0
-    for index in range(len(rows) - 1):
-        row = rows[index]
-        part[labels[row]] += weights[row]
-        left += weights[row]
-        if values[row] + LEAST_GAP >= values[rows[index + 1]] or left < least:
-            continue
-        if n - left < least:
-            break
-        n_candidates += 1
-        few_moved = index + 1 - settled < len(counts)
-        for each in range(index + 1 - settled if few_moved else len(counts)):
-            label = labels[rows[settled + each]] if few_moved else each
-            term = x_log_x(table, part[label]) + x_log_x(table, counts[label] - part[label])
-            both_sides += term - terms[label]
-            terms[label] = term
-        settled = index + 1
-        gain = information - (x_log_x(table, left) + x_log_x(table, n - left) - both_sides)
-        if gain > best + n * TOLERANCE:
-            best, best_left = gain, left
-            offer[2], offer[3] = values[row], values[rows[index + 1]]
-    for label in range(len(part)):
-        part[label] = 0
-    gain = best - math.log2(float(max(n_candidates, 1)))
-    if gain > n * TOLERANCE:
-        _make_offer(
-            offer,
-            gain,
-            x_log_x(table, n) - x_log_x(table, best_left) - x_log_x(table, n - best_left),
-            n,
-        )
-
-
-@inner
+@kernel_with(**INLINED)
 def _make_offer(offer: Floats, gain: float, split_information: float, n: float) -> None:
     gain = gain if gain >= TOLERANCE else 0.0
     offer[0], offer[1] = gain / n, gain / split_information if split_information > 0 else 0.0
 
 
-@inner
-def _weigh_branch(sample: Sample, rows: Ints) -> tuple[float, float, float]:
-    """Return a branch's weight, its sum of f, and what its removal adds to the node's sum."""
-    size, inside, change = 0.0, 0.0, 0.0
-    for row in rows:
-        sample.part[sample.labels[row]] += sample.weights[row]
-        size += sample.weights[row]
-    few = len(rows) < len(sample.part)
-    for each in range(len(rows) if few else len(sample.part)):
-        label = sample.labels[rows[each]] if few else each
-        weight, sample.part[label] = sample.part[label], 0
-        inside += x_log_x(sample.table, weight)
-        if sample.binary_splits:
-            change += x_log_x(sample.table, sample.counts[label] - weight) - sample.terms[label]
-    return size, inside, change
+@kernel_with(**INLINED)
+def _two_way_information(part: float, n: float) -> float:
+    return x_log_x(n) - x_log_x(part) - x_log_x(n - part)
 
 
-@inner
-def _offer_values(sample: Sample, values: Floats, rows: Ints, n: float, offer: Floats) -> None:
-    """Offer a branch for each value, or else the value with the best ratio against the rest."""
-    table, least = sample.table, sample.min_leaf - TOLERANCE
-    whole = _class_terms(sample)
-    split_information, within, n_large, best_ratio = x_log_x(table, n), 0.0, 0, NO_OFFER
-    start = int64(0)
-    while start < len(rows):
-        stop = end_of_run(values, rows, start)
-        size, inside, change = _weigh_branch(sample, rows[start:stop])
-        if not sample.binary_splits:
-            split_information -= x_log_x(table, size)
-            within += inside
-            n_large += size >= least
-        elif stop - start < len(rows) and min(size, n - size) >= least:
-            sizes = x_log_x(table, n) - x_log_x(table, size) - x_log_x(table, n - size)
-            gain = sizes + inside + change
-            if sizes > 0 and gain / sizes > best_ratio + TOLERANCE:
-                best_ratio, offer[2] = gain / sizes, values[rows[start]]
-                _make_offer(offer, gain, sizes, n)
-        start = stop
+@kernel_with(**INLINED)
+def _offer_cut(
+    entries: Entries, count: int, least: float, n: float, bits: float, offer: Floats
+) -> None:
+    values, left = entries.values, entries.inside
+    n_candidates = 0
+    for index in range(count - 1):
+        allowed = values[index] + LEAST_GAP < values[index + 1]
+        allowed &= (left[index] >= least) & (n - left[index] >= least)
+        n_candidates += allowed
+        entries.bits[index] += 0.0 if allowed else np.inf
+    to_beat, best, index = bits - n * TOLERANCE, -1, 0
+    while index < count - 1:
+        # An inner loop compiles to a jump that is seldom taken; a condition would be a slow chain.
+        while index < count - 1 and not entries.bits[np.uint64(index)] < to_beat:
+            index += 1
+        if index < count - 1:
+            to_beat, best, index = entries.bits[index] - n * TOLERANCE, index, index + 1
+    if best >= 0:
+        gain = bits - entries.bits[best] - math.log2(float(n_candidates))
+        if gain > n * TOLERANCE:
+            _make_offer(offer, gain, _two_way_information(left[best], n), n)
+            offer[2], offer[3] = values[best], values[best + 1]
+
+
+@kernel_with(**INLINED)
+def _offer_branches(
+    entries: Entries, count: int, least: float, n: float, bits: float, offer: Floats
+) -> None:
+    split_information, n_large = x_log_x(n), 0
+    for index in range(count):
+        split_information -= x_log_x(entries.inside[index])
+        bits -= entries.weights[index]
+        n_large += entries.inside[index] >= least
     if n_large >= 2:
-        _make_offer(offer, split_information + within - whole, split_information, n)
+        _make_offer(offer, bits, split_information, n)
 
 
-@inner
+@kernel_with(**INLINED)
+def _offer_value(
+    entries: Entries, count: int, least: float, n: float, bits: float, offer: Floats
+) -> None:
+    """Offer the value with the best ratio against the rest."""
+    best_ratio = NO_OFFER
+    for index in range(count):
+        size, gain = entries.inside[index], bits - entries.bits[index]
+        sizes = _two_way_information(size, n)
+        if min(size, n - size) >= least and sizes > 0 and gain / sizes > best_ratio + TOLERANCE:
+            best_ratio, offer[2] = gain / sizes, entries.values[index]
+            _make_offer(offer, gain, sizes, n)
+
+
+@kernel_with(**INNER)
+def _collect_offers(n_values: Ints, sample: Sample, search: Search, rows: Ints, n: float) -> None:
+    entries, counts, terms = search.entries, sample.counts, sample.terms
+    bits = x_log_x(n) - class_terms(counts, terms)
+    least = sample.min_leaf - TOLERANCE
+    least_beside_cut = max(min(0.1 * n / len(counts), 25.0) - TOLERANCE, least)
+    for column in range(len(n_values)):
+        offer = search.offers[column]
+        offer[0], offer[1], offer[2] = NO_OFFER, 0.0, 0.0
+        count = merge_rows(entries, column, rows, sample.weights)
+        if entries.values[0] == entries.values[count - 1]:
+            continue
+        if not n_values[column]:
+            weigh_cuts(entries, count, counts, terms, n)
+            _offer_cut(entries, count, least_beside_cut, n, bits, offer)
+            continue
+        count = weigh_values(entries, count, counts, terms, n)
+        if sample.binary_splits:
+            _offer_value(entries, count, least, n, bits, offer)
+        else:
+            _offer_branches(entries, count, least, n, bits, offer)
+
+
+@kernel_with(**INNER)
 def _best_offer(offers: Floats, n_values: Ints, many_values: float) -> int:
     """Take the best ratio among the offers of about average gain or more."""
     all_have_many = True
@@ -176,7 +167,7 @@ def _best_offer(offers: Floats, n_values: Ints, many_values: float) -> int:
     return best
 
 
-@inner
+@kernel_with(**INNER)
 def _threshold(columns: Columns, sample: Sample, column: int, below: float, above: float) -> float:
     """Lower a midpoint to just above the nearest value among all the rows of the fit."""
     values, order = columns.values[column], columns.order[column]
@@ -194,27 +185,17 @@ def _threshold(columns: Columns, sample: Sample, column: int, below: float, abov
     return min(max(nearest + TOLERANCE, np.nextafter(nearest, np.inf)), above)
 
 
-@inner
+@kernel_with(**MERGED)
 def choose_test(
-    columns: Columns, sample: Sample, rows: Ints, n: float, root_weight: float
+    columns: Columns, sample: Sample, search: Search, rows: Ints, n: float, root_weight: float
 ) -> tuple[int, float]:
     """Return a column, or LEAF, and its threshold or code. `sample.counts` must be the node's."""
-    ordered = sample.ordered[: len(rows)]
-    for column in range(len(columns.values)):
-        values, offer = columns.values[column], sample.offers[column]
-        offer[0], offer[1], offer[2] = NO_OFFER, 0.0, 0.0
-        sort_rows(columns, column, rows, sample.marks, ordered)
-        if values[ordered[0]] == values[ordered[-1]]:
-            continue
-        if columns.n_values[column]:
-            _offer_values(sample, values, ordered, n, offer)
-        else:
-            _offer_cut(sample, values, ordered, n, offer)
+    _collect_offers(columns.n_values, sample, search, rows, n)
     many_values = np.inf if sample.binary_splits else 0.3 * root_weight - TOLERANCE
-    best = _best_offer(sample.offers, columns.n_values, many_values)
+    best = _best_offer(search.offers, columns.n_values, many_values)
     if best == LEAF:
         return best, 0.0
-    below, above = sample.offers[best, 2], sample.offers[best, 3]
+    below, above = search.offers[best, 2], search.offers[best, 3]
     return best, below if columns.n_values[best] else _threshold(
         columns, sample, best, below, above
     )

@@ -13,7 +13,9 @@ import numpy as np
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.learners.base import Params, Trainer
-from mcc.learners.forest.general import grow_forest, tabulate
+from mcc.learners.forest.general import grow_forest
+from mcc.learners.forest.nodes import tabulate
+from mcc.learners.forest.two_class import MOST_ROWS, grow_two_class_forest
 from mcc.learners.trees.columns import sort_columns
 from mcc.learners.trees.model import Trees
 from mcc.learners.trees.sampling import as_seed
@@ -43,11 +45,12 @@ class ForestTrainer(Trainer):
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Trees:
         settings = with_defaults(self.defaults, params)
         gini = one_of(settings, "criterion", ("entropy", "gini")) == "gini"
-        fields = grow_forest(
+        grow = grow_two_class_forest if n_classes == 2 and len(labels) < MOST_ROWS else grow_forest
+        fields = grow(
             self._columns,
             self._tables[gini],
             gini,
-            np.ascontiguousarray(labels, np.int64),
+            np.array(labels, np.int64),
             self.weights,
             n_classes,
             positive_integer(settings, "n_estimators"),

@@ -1,16 +1,12 @@
-"""Random trees for any number of rows and classes.
+"""Random trees for any number of rows and classes."""
 
-A split's cost is the impurity of its branches, summed over their rows, in whole units. Integers
-add exactly, so equal splits tie and every path through the code grows the same tree.
-"""
-
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
+from mcc.jit import kernel, kernel_with
+from mcc.learners.forest.nodes import LEAST_GAIN, NO_SPLIT, draw_column, impurity, push
 from mcc.learners.trees.columns import (
     Columns,
     end_of_run,
@@ -20,8 +16,8 @@ from mcc.learners.trees.columns import (
     rows_in_use,
     sort_rows,
 )
-from mcc.learners.trees.compiled import inlined, inner, int64
-from mcc.learners.trees.sampling import draw_bootstrap, random_below, running_weights, start_stream
+from mcc.learners.trees.compiled import INNER, int64
+from mcc.learners.trees.sampling import draw_bootstrap, running_weights, start_stream
 from mcc.learners.trees.store import (
     LAST_ROOT,
     MIXTURES,
@@ -31,16 +27,12 @@ from mcc.learners.trees.store import (
     add_branches,
     add_leaf,
     add_test,
+    enlarged,
+    lacks_room,
     new_store,
     resized,
     set_link,
-    with_room_for_tree,
 )
-
-UNIT = 2**12
-LEAST_GAIN = 4
-"""In units. Anything less may be rounding."""
-NO_SPLIT = 2**62
 
 
 class Work(NamedTuple):
@@ -60,31 +52,16 @@ class Work(NamedTuple):
     branches: Ints
 
 
-@kernel
-def tabulate(n_rows: int, gini: bool) -> Ints:
-    """Return each count's term in an impurity: its square, or n log2 n in units."""
-    table = np.zeros(n_rows + 1, np.int64)
-    for n in range(1, n_rows + 1):
-        table[n] = n * n if gini else round(UNIT * n * math.log2(n))
-    return table
-
-
-@inlined
-def impurity(table: Ints, gini: bool, n: int, terms: int) -> int:
-    """Return the cost of n rows, from the sum of their classes' terms."""
-    return n * UNIT - int(terms * UNIT / n) if gini else table[np.uint64(n)] - terms
-
-
-@inner
+@kernel_with(**INNER)
 def _best_cut(work: Work, values: Floats, rows: Ints, n: int, terms: int) -> tuple[int, float]:
     table, part, counts = work.table, work.part, work.counts
     n_left, left_terms, best, best_index = 0, 0, NO_SPLIT, 0
     for index in range(len(rows) - 1):
-        label, times = np.uint64(work.labels[rows[index]]), work.times[rows[index]]
-        left, right = part[label], counts[label] - part[label]
+        moved, times = np.uint64(work.labels[rows[index]]), work.times[rows[index]]
+        left, right = part[moved], counts[moved] - part[moved]
         left_terms += table[np.uint64(left + times)] - table[np.uint64(left)]
         terms += table[np.uint64(right - times)] - table[np.uint64(right)]
-        part[label], n_left = left + times, n_left + times
+        part[moved], n_left = left + times, n_left + times
         cost = impurity(table, work.gini, n_left, left_terms)
         cost += impurity(table, work.gini, n - n_left, terms)
         cost = cost if values[rows[index]] < values[rows[index + 1]] else NO_SPLIT
@@ -95,7 +72,7 @@ def _best_cut(work: Work, values: Floats, rows: Ints, n: int, terms: int) -> tup
     return best, midpoint(values[rows[best_index]], values[rows[best_index + 1]])
 
 
-@inner
+@kernel_with(**INNER)
 def _cost_of_branches(work: Work, values: Floats, rows: Ints) -> int:
     cost, start = 0, int64(0)
     while start < len(rows):
@@ -111,16 +88,7 @@ def _cost_of_branches(work: Work, values: Floats, rows: Ints) -> int:
     return cost
 
 
-@inlined
-def draw_column(state: Ints, candidates: Ints, n_drawn: int) -> int:
-    """Draw without replacement, by one step of a Fisher-Yates shuffle."""
-    other = np.uint64(n_drawn) + random_below(state, len(candidates) - n_drawn)
-    column = candidates[other]
-    candidates[other], candidates[n_drawn] = candidates[n_drawn], column
-    return column
-
-
-@inner
+@kernel_with(**INNER)
 def _choose_split(columns: Columns, work: Work, rows: Ints, n_tried: int) -> tuple[int, float]:
     """Count the node's classes; return a column, or -1 for a leaf, and a threshold."""
     n, terms = int64(0), int64(0)
@@ -155,23 +123,17 @@ def _choose_split(columns: Columns, work: Work, rows: Ints, n_tried: int) -> tup
     return best_column, best_threshold
 
 
-@inlined
-def _push(stack: Ints, top: int, start: int, stop: int, slot: int) -> int:
-    stack[top, 0], stack[top, 1], stack[top, 2] = start, stop, slot
-    return top + 1
-
-
-@inner
+@kernel_with(**INNER)
 def _add_frequencies(work: Work, store: Store) -> int:
     for label in range(len(work.counts)):
         work.frequencies[label] = work.counts[label]
     return add_leaf(store, work.frequencies)
 
 
-@inner
+@kernel_with(**INNER)
 def _grow_tree(columns: Columns, work: Work, bag: Ints, n_tried: int, store: Store) -> None:
     stack, branches = work.stack, work.branches
-    top = _push(stack, int64(0), int64(0), len(bag), int64(ROOT))
+    top = push(stack, int64(0), int64(0), len(bag), int64(ROOT))
     while top:
         top -= 1
         start, stop, slot = stack[top, 0], stack[top, 1], stack[top, 2]
@@ -185,7 +147,7 @@ def _grow_tree(columns: Columns, work: Work, bag: Ints, n_tried: int, store: Sto
             while first < len(rows):
                 last = end_of_run(columns.values[column], rows, first)
                 branches[count] = columns.values[column, rows[first]]
-                top = _push(stack, top, start + first, start + last, slot)
+                top = push(stack, top, start + first, start + last, slot)
                 first, count = last, count + 1
             link = add_branches(store, column, branches[:count], _add_frequencies(work, store))
             for index in range(count):
@@ -193,8 +155,8 @@ def _grow_tree(columns: Columns, work: Work, bag: Ints, n_tried: int, store: Sto
         else:
             middle = start + partition(columns.values[column], -np.inf, threshold, rows)
             link = add_test(store, column, threshold)
-            top = _push(stack, top, start, middle, 2 * link)
-            top = _push(stack, top, middle, stop, 2 * link + 1)
+            top = push(stack, top, start, middle, 2 * link)
+            top = push(stack, top, middle, stop, 2 * link + 1)
         set_link(store, slot, link)
 
 
@@ -239,7 +201,8 @@ def grow_forest(
             size += work.times[row] > 0
         for column in range(len(work.candidates)):
             work.candidates[column] = column
-        store = with_room_for_tree(store, n)
+        if lacks_room(store, n):
+            store = enlarged(store, n)
         _grow_tree(columns, work, bag[:size], n_tried, store)
         roots[tree] = store.state[LAST_ROOT]
     store = resized(store, store.state[TESTS], store.state[MIXTURES])

@@ -6,8 +6,9 @@ import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.jit import kernel
-from mcc.learners.trees.compiled import inner, lowest_bit
+from mcc.jit import kernel, kernel_with
+from mcc.learners.trees.bits import lowest_bit
+from mcc.learners.trees.compiled import ALLOCATING, INNER
 
 
 class Columns(NamedTuple):
@@ -41,13 +42,13 @@ def rows_in_use(labels: Ints, weights: Floats) -> Ints:
     return rows[:count]
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def new_marks(n_rows: int) -> Ints:
     """Return the scratch space of `sort_rows`: a bit for each row, then one for each 64 rows."""
     return np.zeros(n_rows // 64 + n_rows // 4096 + 2, np.uint64)
 
 
-@inner
+@kernel_with(**INNER)
 def sort_rows(columns: Columns, column: int, rows: Ints, marks: Ints, result: Ints) -> None:
     """Write `rows` in the column's order to `result`, which may be `rows` itself.
 
@@ -74,7 +75,7 @@ def sort_rows(columns: Columns, column: int, rows: Ints, marks: Ints, result: In
                 bits &= bits - one
 
 
-@inner
+@kernel_with(**INNER)
 def end_of_run(values: Floats, rows: Ints, start: int) -> int:
     """Return where the run of equal values that begins at `rows[start]` stops."""
     stop = start + 1
@@ -83,7 +84,7 @@ def end_of_run(values: Floats, rows: Ints, start: int) -> int:
     return stop
 
 
-@inner
+@kernel_with(**INNER)
 def partition(values: Floats, low: float, high: float, rows: Ints) -> int:
     """Move the rows with low <= value < high to the front, and return their number."""
     count = np.uint64(0)
@@ -95,14 +96,14 @@ def partition(values: Floats, low: float, high: float, rows: Ints) -> int:
     return int(np.int64(count))
 
 
-@inner
+@kernel_with(**INNER)
 def midpoint(below: float, above: float) -> float:
     """Return a threshold with below < threshold <= above, even at the limits of float64."""
     middle = below / 2 + above / 2
     return middle if below < middle <= above else above
 
 
-@inner
+@kernel_with(**INNER)
 def count_classes(labels: Ints, weights: Floats, rows: Ints, counts: Floats) -> float:
     """Fill `counts` with the weight of each class, and return their sum."""
     for label in range(len(counts)):
@@ -114,7 +115,7 @@ def count_classes(labels: Ints, weights: Floats, rows: Ints, counts: Floats) -> 
     return total
 
 
-@inner
+@kernel_with(**INNER)
 def majority(counts: Floats) -> int:
     """Return the heaviest class, and the first of equals."""
     best = 0

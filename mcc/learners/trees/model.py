@@ -1,28 +1,92 @@
-"""Prediction with one tree, or with the mean of many."""
+"""Prediction with one tree, or with the mean of many, for 64 rows at a time."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
+from mcc.jit import kernel, kernel_with
 from mcc.learners.base import Model, Query
+from mcc.learners.trees.bits import WORD, add_where, which_below
+from mcc.learners.trees.compiled import INNER, int64
+
+RING = 2 * WORD
+"""Room for the tests that wait: no two of them have a row in common."""
+
+
+def _in_blocks(values: Floats) -> Floats:
+    """Return (blocks, columns x 64): the rows in blocks of 64, each block column by column."""
+    n_blocks, n_columns = -(-len(values) // WORD), values.shape[1]
+    padded = np.zeros((n_blocks * WORD, n_columns))
+    padded[: len(values)] = values
+    blocks = padded.reshape(n_blocks, WORD, n_columns).transpose(0, 2, 1)
+    return np.ascontiguousarray(blocks).reshape(n_blocks, n_columns * WORD)
+
+
+@kernel_with(**INNER)
+def _find_leaves(
+    trees: tuple, root: int, block: Floats, rows: np.uint64, links: Ints, sets: Ints
+) -> int:
+    """Send a set of rows down a tree, and return how many leaves it reaches.
+
+    `links` and `sets` hold a ring of waiting tests with their rows, and from RING on the leaves
+    with theirs. Every child is written to both and kept in one, which spares unpredictable jumps.
+    """
+    _, columns, thresholds, children, _ = trees
+    links[0], sets[0], links[RING], sets[RING] = root, rows, root, rows
+    head, tail, end = 0, int64(root >= 0), RING + (root < 0)
+    while head < tail:
+        test, rows = np.uint64(links[head & (RING - 1)]), sets[head & (RING - 1)]
+        head += 1
+        below = which_below(block, WORD * columns[test], thresholds[test])
+        for side in range(2):
+            link = children[np.uint64(2 * int64(test) + side)]
+            taken = rows & (~below if side else below)
+            links[tail & (RING - 1)], sets[tail & (RING - 1)] = link, taken
+            links[np.uint64(end)], sets[np.uint64(end)] = link, taken
+            tail += (taken != 0) & (link >= 0)
+            end += (taken != 0) & (link < 0)
+    return end - RING
+
+
+@kernel_with(**INNER)
+def _add_leaves(
+    links: Ints, sets: Ints, mixtures: Floats, weight: float, certain: Ints, sums: Floats
+) -> None:
+    """Add to (classes x 64) sums. `certain` gathers each class's rows, and is zero between uses."""
+    n_classes = mixtures.shape[1]
+    for index in range(len(links)):
+        leaf = ~links[index]
+        if leaf < n_classes:
+            certain[np.uint64(leaf)] |= sets[index]
+            continue
+        for label in range(n_classes):
+            if mixtures[leaf - n_classes, label]:
+                add_where(
+                    sums, WORD * label, sets[index], weight * mixtures[leaf - n_classes, label]
+                )
+    for label in range(n_classes):
+        if certain[label]:
+            add_where(sums, WORD * label, certain[label], weight)
+            certain[label] = 0
 
 
 @kernel
-def _add_frequencies(trees: tuple, values: Floats, weight: float, sums: Floats) -> None:
-    roots, columns, thresholds, links, mixtures = trees
+def _add_frequencies(trees: tuple, blocks: Floats, weight: float, result: Floats) -> None:
+    roots, _, _, _, mixtures = trees
     n_classes = mixtures.shape[1]
-    for root in roots:
-        for row in range(len(values)):
-            link = root
-            while link >= 0:
-                link = links[2 * link + (values[row, columns[link]] >= thresholds[link])]
-            if ~link < n_classes:
-                sums[row, ~link] += weight
-            else:
-                for label in range(n_classes):
-                    sums[row, label] += weight * mixtures[~link - n_classes, label]
+    links, sets = np.empty(RING + WORD + 1, np.int64), np.empty(RING + WORD + 1, np.uint64)
+    certain, sums = np.zeros(n_classes, np.uint64), np.zeros(n_classes * WORD)
+    for block in range(len(blocks)):
+        n_rows = min(len(result) - WORD * block, WORD)
+        rows = ~np.uint64(0) >> np.uint64(WORD - n_rows)
+        for root in roots:
+            end = RING + _find_leaves(trees, root, blocks[block], rows, links, sets)
+            _add_leaves(links[RING:end], sets[RING:end], mixtures, weight, certain, sums)
+        for row in range(n_rows):
+            for label in range(n_classes):
+                result[WORD * block + row, label] += sums[WORD * label + row]
+                sums[WORD * label + row] = 0
 
 
 @dataclass(eq=False)
@@ -45,7 +109,8 @@ class Trees(Model):
     def add_frequencies(self, query: Query, weight: float, sums: Floats) -> None:
         """Add `weight` times every tree's frequencies to the (rows, n_classes) `sums`."""
         trees = self.roots, self.columns, self.thresholds, self.links, self.mixtures
-        _add_frequencies(trees, query.features.values, weight, sums)
+        blocks = query.shared("rows in blocks", lambda: _in_blocks(query.features.values))
+        _add_frequencies(trees, blocks, weight, sums)
 
     def with_certain_leaves(self) -> "Trees":
         """Return trees that give all the probability to each leaf's first most frequent class."""

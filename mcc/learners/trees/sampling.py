@@ -6,8 +6,8 @@ The generator is SplitMix64 (Steele, Lea & Flood 2014). Its state is an array of
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
-from mcc.learners.trees.compiled import inlined, inner
+from mcc.jit import kernel, kernel_with
+from mcc.learners.trees.compiled import ALLOCATING, INLINED, INNER
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -17,30 +17,30 @@ def as_seed(seed: int) -> int:
     return int(seed) % 2**63
 
 
-@inlined
+@kernel_with(**INLINED)
 def _mix(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
 
 
-@inlined
+@kernel_with(**INLINED)
 def start_stream(state: Ints, seed: int, member: int) -> None:
     state[0] = _mix(_mix(np.uint64(seed) + _STEP) + np.uint64(member) * _STEP)
 
 
-@inlined
+@kernel_with(**INLINED)
 def _next_bits(state: Ints) -> np.uint64:
     state[0] += _STEP
     return _mix(state[0])
 
 
-@inlined
+@kernel_with(**INLINED)
 def random_below(state: Ints, bound: int) -> np.uint64:
     return ((_next_bits(state) >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def running_weights(rows: Ints, weights: Floats) -> Floats:
     """Return the cumulative weights of `rows`, or nothing if all are equal."""
     running = np.empty(len(rows))
@@ -52,7 +52,7 @@ def running_weights(rows: Ints, weights: Floats) -> Floats:
     return running[: 0 if equal else len(rows)]
 
 
-@inner
+@kernel_with(**INNER)
 def _weighted_index(state: Ints, running: Floats) -> int:
     target = (_next_bits(state) >> np.uint64(11)) * 2.0**-53 * running[-1]
     low, high = 0, len(running) - 1
@@ -65,7 +65,7 @@ def _weighted_index(state: Ints, running: Floats) -> int:
     return low
 
 
-@inner
+@kernel_with(**INNER)
 def draw_bootstrap(state: Ints, rows: Ints, running: Floats, times: Ints) -> None:
     """Draw len(rows) of `rows` in proportion to weight; `times[row]` counts a row's draws."""
     for row in rows:

@@ -13,7 +13,8 @@ from mcc.learners.base import Params
 def with_defaults(defaults: Params, params: Params) -> Params:
     for name in params:
         if name not in defaults:
-            raise InputError(f"'{name}' is no setting of this learner. {suggest(name, defaults)}")
+            cure = suggest(name, defaults) if defaults else "It takes no settings."
+            raise InputError(f"'{name}' is no setting of this learner. {cure}")
     return {**defaults, **params}
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
-from mcc.learners.trees.compiled import inlined, inner
+from mcc.jit import kernel_with
+from mcc.learners.trees.compiled import ALLOCATING, INLINED, INNER
 
 ROOT = -1
 """The slot of a tree's root while it grows."""
@@ -31,7 +31,7 @@ class Store(NamedTuple):
     """The numbers of TESTS and MIXTURES in use, and the link in the ROOT slot."""
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def new_store(n_tests: int, n_mixtures: int, n_classes: int) -> Store:
     return Store(
         np.empty(n_tests, np.uint32),
@@ -42,7 +42,7 @@ def new_store(n_tests: int, n_mixtures: int, n_classes: int) -> Store:
     )
 
 
-@kernel
+@kernel_with(**ALLOCATING)
 def resized(store: Store, n_tests: int, n_mixtures: int) -> Store:
     """Copy a store into one with just this much room."""
     copy = new_store(n_tests, n_mixtures, store.mixtures.shape[1])
@@ -59,16 +59,20 @@ def resized(store: Store, n_tests: int, n_mixtures: int) -> Store:
     return copy
 
 
-@kernel
-def with_room_for_tree(store: Store, n_rows: int) -> Store:
-    """Make room for any tree over this many rows: 2n nodes, and two tests for each at most."""
-    n_tests, n_mixtures = store.state[TESTS] + 4 * n_rows, store.state[MIXTURES] + 2 * n_rows + 1
-    if n_tests <= len(store.columns) and n_mixtures <= len(store.mixtures):
-        return store
-    return resized(store, n_tests + store.state[TESTS], n_mixtures + store.state[MIXTURES] + n_rows)
+@kernel_with(**INLINED)
+def lacks_room(store: Store, n_rows: int) -> bool:
+    """Say whether a tree over this many rows could overflow: 2n nodes, with two tests for each."""
+    spare_tests = len(store.columns) - store.state[TESTS]
+    return spare_tests < 4 * n_rows or len(store.mixtures) - store.state[MIXTURES] <= 2 * n_rows
 
 
-@inlined
+@kernel_with(**ALLOCATING)
+def enlarged(store: Store, n_rows: int) -> Store:
+    n_tests, n_mixtures = store.state[TESTS], store.state[MIXTURES]
+    return resized(store, 2 * n_tests + 8 * n_rows, 2 * n_mixtures + 3 * n_rows + 1)
+
+
+@kernel_with(**INLINED)
 def set_link(store: Store, slot: int, link: int) -> None:
     if slot == ROOT:
         store.state[LAST_ROOT] = link
@@ -76,7 +80,7 @@ def set_link(store: Store, slot: int, link: int) -> None:
         store.links[slot] = link
 
 
-@inlined
+@kernel_with(**INLINED)
 def add_test(store: Store, column: int, threshold: float) -> int:
     """Return a new test, whose slots are 2 * test (below) and 2 * test + 1."""
     test = store.state[TESTS]
@@ -85,7 +89,7 @@ def add_test(store: Store, column: int, threshold: float) -> int:
     return test
 
 
-@inner
+@kernel_with(**INNER)
 def add_leaf(store: Store, counts: Floats) -> int:
     """Return the link to a leaf with these class weights. With no weight at all it is uniform."""
     total, n_present, present = 0.0, 0, 0
@@ -102,7 +106,7 @@ def add_leaf(store: Store, counts: Floats) -> int:
     return ~(len(counts) + leaf)
 
 
-@inner
+@kernel_with(**INNER)
 def add_value_test(store: Store, column: int, code: float, unseen: int) -> tuple[int, int, int]:
     """Split one nominal code from the rest. Return the link, and the slots of those two."""
     first = add_test(store, column, code)
@@ -113,7 +117,7 @@ def add_value_test(store: Store, column: int, code: float, unseen: int) -> tuple
     return first, 2 * equal, 2 * other + 1
 
 
-@inner
+@kernel_with(**INNER)
 def add_branches(store: Store, column: int, branches: Ints, fallback: int) -> int:
     """Split on rising nominal codes, which `branches` holds, and replace each by its slot.
 
