@@ -52,6 +52,7 @@ def _writable_cache() -> Path | None:
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
     """Like `kernel`, with more `numba.njit` options. Import callees as `from mcc.x import f`."""
+    options.setdefault("_nrt", True)  # Or a kernel that a leaf calls would inherit its setting.
 
     def compile_lazily(function: Function) -> Function:
         folder, users_folder = _writable_cache(), numba.config.CACHE_DIR
@@ -69,3 +70,8 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
 def kernel(function: Function) -> Function:
     """Compile a function over arrays on first call. It releases the GIL."""
     return kernel_with()(function)
+
+
+def leaf_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so can skip counting references to its arrays."""
+    return kernel_with(_nrt=False)(function)

@@ -1,7 +1,7 @@
 """What every learner offers: many fits on one training set, with the costly part shared."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -40,6 +40,14 @@ class Scores(NamedTuple):
     """Of the +1 side."""
 
 
+class Request(NamedTuple):
+    labels: Ints
+    n_classes: int | None
+    """None for a binary subproblem, whose scores have no axis of classes."""
+    candidates: Sequence[Params]
+    seed: int
+
+
 class Model:
     """A fitted model. It pickles, and any number of threads may use it."""
 
@@ -69,3 +77,9 @@ class Trainer:
         `n_classes` may have no rows. The model depends on the arguments alone.
         """
         raise NotImplementedError
+
+    def grid_margins(
+        self, requests: Sequence[Request], rows: Ints | Query, threads: int
+    ) -> list[Floats] | None:
+        """Do the work of `grid.grid_scores`, if there is a quicker way than fit by fit."""
+        return None

@@ -123,13 +123,20 @@ def sigmoid(scores: Floats, slope: float, offset: float) -> Floats:
 
 @kernel
 def _platt_each(scores: Floats, labels: Ints, weights: Floats) -> Floats:
-    probability = np.empty(scores.shape)
+    fitted = np.empty((2, len(scores)))
     for candidate in range(len(scores)):
-        slope, offset = fit_platt(scores[candidate], labels, weights)
-        fitted = sigmoid(scores[candidate], slope, offset)
-        for row in range(len(fitted)):
-            probability[candidate, row] = fitted[row]
-    return probability
+        fitted[0, candidate], fitted[1, candidate] = fit_platt(scores[candidate], labels, weights)
+    return fitted
+
+
+def sigmoid_each(scores: Floats, slopes: Floats | float, offsets: Floats | float) -> Floats:
+    """`sigmoid` for a search's many scores, in their own precision."""
+    exponents = scores * np.asarray(slopes, scores.dtype)
+    exponents += np.asarray(offsets, scores.dtype)
+    # The clip keeps clear of overflow, and of denormal numbers, which are slow.
+    np.exp(exponents.clip(-60, 60, out=exponents), out=exponents)
+    exponents += 1
+    return np.reciprocal(exponents, out=exponents)
 
 
 class Calibrator(Protocol):
@@ -175,5 +182,7 @@ def calibrate(method: str, scores: Floats, labels: Ints, weights: Floats) -> Cal
 def calibrated_each(method: str, scores: Floats, labels: Ints, weights: Floats) -> Floats:
     """Calibrate each row of (candidates, rows) held-out scores on itself."""
     if method == "platt":
-        return _platt_each(np.ascontiguousarray(scores, dtype=np.float64), labels, weights)
+        used = np.flatnonzero(labels != LEFT_OUT)
+        own = np.ascontiguousarray(scores.take(used, axis=1), dtype=np.float64)
+        return sigmoid_each(scores, *_platt_each(own, labels[used], weights[used])[:, :, None])
     return np.array([calibrate(method, each, labels, weights)(each) for each in scores])

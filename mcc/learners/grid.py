@@ -2,31 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.errors import notice
-from mcc.learners.base import LEFT_OUT, Model, Params, Query, Scores, Trainer
+from mcc.learners.base import LEFT_OUT, Model, Params, Query, Request, Scores, Trainer
 from mcc.threads import map_in_threads
-
-
-class Request(NamedTuple):
-    labels: Ints
-    n_classes: int | None
-    """None for a binary subproblem, whose scores have no axis of classes."""
-    candidates: Sequence[Params]
-    seed: int
-
-
-@runtime_checkable
-class SharesGrids(Protocol):
-    """A trainer that has a quicker way than one fit for each candidate and fold."""
-
-    def grid_margins(
-        self, requests: Sequence[Request], rows: Ints | Query, threads: int
-    ) -> list[Floats] | None: ...
 
 
 @dataclass(frozen=True)
@@ -70,8 +52,8 @@ def grid_scores(
     is scored by the model that was fitted without its fold. A margin's probability is left to
     the calibrator.
     """
-    margins = isinstance(trainer, SharesGrids) and trainer.grid_margins(requests, rows, threads)
-    if margins:
+    margins = trainer.grid_margins(requests, rows, threads)
+    if margins is not None:
         return [Scores(each, each) for each in margins]
     if isinstance(rows, Query):
         n_rows = len(rows.features)

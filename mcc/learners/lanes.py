@@ -66,8 +66,14 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(builder.gep(data, [values[1]]), _FLOATS.as_pointer())
 
 
-def _is_flat(array: Any) -> bool:
-    return array.dtype == types.float32 and array.ndim == 1 and array.layout == "C"
+def _is_flat(array: Any, dtype: Any = types.float32) -> bool:
+    return array.dtype == dtype and array.ndim == 1 and array.layout == "C"
+
+
+def _broadcast(builder: Any, value: Any) -> Any:
+    empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _INTS([0] * WIDTH))
 
 
 @intrinsic
@@ -88,14 +94,28 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def accumulate(_: Any, totals: Any, start: Any, factor: Any, lanes: Any) -> Any:
+    """Add `factor` times the lanes to 16 places of a float64 array, in double precision."""
+    doubles = ir.VectorType(ir.DoubleType(), WIDTH)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(
+            _address(context, builder, signature, values), doubles.as_pointer()
+        )
+        factors, widened = _broadcast(builder, values[2]), builder.fpext(values[3], doubles)
+        before = builder.load(address, align=8, typ=doubles)
+        after = _call(builder, f"llvm.fmuladd.v{WIDTH}f64", doubles, factors, widened, before)
+        builder.store(after, address, align=8)
+        return context.get_dummy_value()
+
+    signature = types.none(totals, types.intp, types.float64, Lanes)
+    return (signature, emit) if _is_flat(totals, types.float64) else None
+
+
+@intrinsic
 def splat(_: Any, number: Any) -> Any:
     """The same number in every lane."""
-
-    def emit(builder: Any, value: Any) -> Any:
-        first = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _INTS([0] * WIDTH))
-
-    return _emitting(Lanes(types.float32), emit)
+    return _emitting(Lanes(types.float32), _broadcast)
 
 
 @intrinsic
@@ -155,7 +175,7 @@ def padded(size: int) -> int:
 
 @kernel
 def aligned_empty(size: int) -> Floats:
-    """Return float32 storage that starts on a cache line, so that no load straddles two."""
-    storage = np.empty(size + WIDTH, np.float32)
+    """Return float32 storage that starts on a cache line, and has a vector to spare after it."""
+    storage = np.empty(size + 2 * WIDTH, np.float32)
     start = -(np.int64(storage.ctypes.data) // 4) % WIDTH
     return storage[start : start + size]

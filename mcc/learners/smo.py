@@ -11,9 +11,10 @@ float32 of that padded length; `signs`, the bounds and `beta` are float64 of len
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel, kernel_with
+from mcc.jit import kernel, leaf_kernel
 from mcc.learners.lanes import (
     WIDTH,
+    accumulate,
     aligned_empty,
     first_where,
     lane_numbers,
@@ -25,6 +26,9 @@ from mcc.learners.lanes import (
     store,
     where,
 )
+from mcc.learners.smo_newton import newton_steps
+
+Scratch = tuple[Floats, Floats, Floats, Floats]
 
 TOLERANCE = 1e-3
 FINEST_TOLERANCE = 2e-6
@@ -33,19 +37,29 @@ LEAST_CURVATURE = 1e-20
 """Far below LIBSVM's 1e-12, which a tiny gamma's true curvature can reach."""
 
 
-@kernel_with(fastmath={"contract"})
+@leaf_kernel
 def add_rows(total: Floats, gram: Floats, stride: int, start: int, rows: Ints, by: Floats) -> None:
     """Add by[t] times row rows[t] of `gram`, from column `start`, to the float64 `total`."""
+    whole = len(total) - len(total) % WIDTH
     for place in range(len(rows)):
-        factor = by[place]
-        if factor != 0.0:
-            first = np.uint64(rows[place] * stride + start)
-            for column in range(np.uint64(len(total))):
-                total[column] += factor * gram[first + column]
+        if by[place] != 0.0:
+            first = rows[place] * stride + start
+            for at in range(0, whole, WIDTH):
+                accumulate(total, at, by[place], load(gram, first + at))
+            for at in range(whole, len(total)):
+                total[at] += by[place] * gram[first + at]
 
 
 @kernel
+def make_scratch(n_rows: int) -> Scratch:
+    """Return working space that any number of solves of up to `n_rows` rows can use in turn."""
+    size = padded(n_rows)
+    return aligned_empty(size), aligned_empty(size), aligned_empty(size), np.empty(size)
+
+
+@leaf_kernel
 def _iterate(
+    scratch: Scratch,
     gram: Floats,
     diagonal: Floats,
     residual: Floats,
@@ -58,7 +72,7 @@ def _iterate(
     """Take SMO steps in place, and return how many: fewer than `most_steps` if it converged."""
     stride = len(residual)
     # Minus infinity for a beta that cannot rise, or fall: adding it masks without a branch.
-    may_rise, may_fall = aligned_empty(stride), aligned_empty(stride)
+    _, may_rise, may_fall, _ = scratch
     for row in range(stride):
         may_rise[row] = 0.0 if row < len(beta) and beta[row] < upper[row] else -np.inf
         may_fall[row] = 0.0 if row < len(beta) and beta[row] > lower[row] else -np.inf
@@ -100,16 +114,22 @@ def _iterate(
     return most_steps
 
 
-@kernel
-def _refresh(residual: Floats, gram: Floats, signs: Floats, beta: Floats) -> None:
+@leaf_kernel
+def _refresh(fitted: Floats, residual: Floats, gram: Floats, signs: Floats, beta: Floats) -> None:
     """Recompute the residuals in double precision."""
-    fitted = np.zeros(len(residual))
-    add_rows(fitted, gram, len(residual), 0, np.arange(len(beta)), beta)
-    for row in range(len(residual)):
-        residual[row] = signs[row] - fitted[row] if row < len(beta) else 0.0
+    stride = len(residual)
+    for row in range(stride):
+        fitted[row] = 0.0
+    for row in range(len(beta)):
+        if beta[row] != 0.0:
+            for at in range(0, stride, WIDTH):
+                accumulate(fitted, at, beta[row], load(gram, row * stride + at))
+    store(residual, stride - WIDTH, splat(0.0))
+    for row in range(len(beta)):
+        residual[row] = signs[row] - fitted[row]
 
 
-@kernel
+@leaf_kernel
 def _extremes(residual: Floats, lower: Floats, upper: Floats, beta: Floats) -> tuple[float, float]:
     """Return the highest residual of a beta that may rise, and the lowest that may fall."""
     top, bottom = -np.inf, np.inf
@@ -146,6 +166,7 @@ def submatrix(gram: Floats, stride: int, rows: Ints) -> Floats:
 
 @kernel
 def _iterate_shrunk(
+    scratch: Scratch,
     gram: Floats,
     diagonal: Floats,
     residual: Floats,
@@ -166,14 +187,14 @@ def _iterate_shrunk(
         its[0, place], its[1, place], its[2, place] = lower[row], upper[row], beta[row]
     part = submatrix(gram, len(residual), rows)
     taken = _iterate(
-        part, its_diagonal, its_residual, its[0], its[1], its[2], tolerance, most_steps
+        scratch, part, its_diagonal, its_residual, its[0], its[1], its[2], tolerance, most_steps
     )
     for place, row in enumerate(rows):
         beta[row] = its[2, place]
     return taken
 
 
-@kernel
+@leaf_kernel
 def _bias(residual: Floats, lower: Floats, upper: Floats, beta: Floats) -> float:
     total, n_free = 0.0, 0
     for row in range(len(beta)):
@@ -190,10 +211,10 @@ def _bias(residual: Floats, lower: Floats, upper: Floats, beta: Floats) -> float
 
 
 @kernel
-def _converge(
+def _grind(
+    scratch: Scratch,
     gram: Floats,
     diagonal: Floats,
-    residual: Floats,
     signs: Floats,
     lower: Floats,
     upper: Floats,
@@ -201,21 +222,75 @@ def _converge(
     tolerance: float,
     most_steps: int,
 ) -> int:
-    """Alternate spells on all rows with longer ones on the few that can still move."""
-    taken, spell = 0, max(len(beta), 64)
+    """Alternate long spells on the few rows that can still move with short ones on all."""
+    residual, taken, spell = scratch[0][: len(diagonal)], 0, _spell(len(beta))
     while taken < most_steps:
-        steps = _iterate(gram, diagonal, residual, lower, upper, beta, tolerance, spell)
+        # Newton's share is about the time that SMO has taken so far.
+        if newton_steps(gram, residual, lower, upper, beta, 100.0 * (taken + spell)):
+            _refresh(scratch[3], residual, gram, signs, beta)
+        rows = _movable_rows(residual, lower, upper, beta)
+        if len(rows) and 3 * padded(len(rows)) <= 2 * len(residual):
+            most = min(4 * spell, most_steps)
+            taken += _iterate_shrunk(
+                scratch, gram, diagonal, residual, lower, upper, beta, rows, tolerance, most
+            )
+            _refresh(scratch[3], residual, gram, signs, beta)
+        steps = _iterate(scratch, gram, diagonal, residual, lower, upper, beta, tolerance, spell)
         taken += steps
         if steps < spell:
             break
-        rows = _movable_rows(residual, lower, upper, beta)
-        if 3 * padded(len(rows)) <= 2 * len(residual):
-            most = min(20 * spell, most_steps)
-            taken += _iterate_shrunk(
-                gram, diagonal, residual, lower, upper, beta, rows, tolerance, most
-            )
-            _refresh(residual, gram, signs, beta)
     return taken
+
+
+@leaf_kernel
+def _spell(n_rows: int) -> int:
+    return max(n_rows, 64)
+
+
+@leaf_kernel
+def _finer_tolerance(
+    residual: Floats, signs: Floats, lower: Floats, upper: Floats, tolerance: float
+) -> float:
+    """Where the decision values span less than 1, shrink the tolerance with them.
+
+    A calibrator stretches such values, and would stretch the solver's error too.
+    """
+    lowest, highest = np.inf, -np.inf
+    for row in range(len(signs)):
+        if lower[row] < upper[row]:
+            fitted = signs[row] - residual[row]
+            lowest, highest = min(lowest, fitted), max(highest, fitted)
+    if tolerance / 10 < highest - lowest < 1:
+        return max(tolerance * (highest - lowest), FINEST_TOLERANCE)
+    return tolerance
+
+
+@leaf_kernel
+def solve_in(
+    scratch: Scratch,
+    gram: Floats,
+    diagonal: Floats,
+    signs: Floats,
+    lower: Floats,
+    upper: Floats,
+    beta: Floats,
+    tolerance: float,
+    most_steps: int,
+) -> tuple[float, int]:
+    """`solve`, in working space from `make_scratch`."""
+    residual, taken, spell = scratch[0][: len(diagonal)], 0, _spell(len(beta))
+    _refresh(scratch[3], residual, gram, signs, beta)
+    for _ in range(2):
+        steps = _iterate(scratch, gram, diagonal, residual, lower, upper, beta, tolerance, spell)
+        taken += steps
+        if steps == spell:
+            most = most_steps - taken
+            taken += _grind(scratch, gram, diagonal, signs, lower, upper, beta, tolerance, most)
+        finer = _finer_tolerance(residual, signs, lower, upper, tolerance)
+        if finer >= tolerance:
+            break
+        tolerance = finer
+    return _bias(residual, lower, upper, beta), taken
 
 
 @kernel
@@ -231,19 +306,7 @@ def solve(
 ) -> tuple[float, int]:
     """Optimise `beta` in place from any feasible start, and return the bias and the steps taken.
 
-    The steps reach `most_steps` only if the solver stopped short of the tolerance. Where the
-    decision values span less than 1, the tolerance shrinks with them: a calibrator stretches
-    such values, and would stretch the solver's error too.
+    The steps reach `most_steps` only if the solver stopped short of the tolerance.
     """
-    residual = aligned_empty(len(diagonal))
-    _refresh(residual, gram, signs, beta)
-    taken = _converge(gram, diagonal, residual, signs, lower, upper, beta, tolerance, most_steps)
-    lowest, highest = np.inf, -np.inf
-    for row in range(len(beta)):
-        if lower[row] < upper[row]:
-            fitted = signs[row] - residual[row]
-            lowest, highest = min(lowest, fitted), max(highest, fitted)
-    if tolerance / 10 < highest - lowest < 1:
-        finer, most = max(tolerance * (highest - lowest), FINEST_TOLERANCE), most_steps - taken
-        taken += _converge(gram, diagonal, residual, signs, lower, upper, beta, finer, most)
-    return _bias(residual, lower, upper, beta), taken
+    scratch = make_scratch(len(beta))
+    return solve_in(scratch, gram, diagonal, signs, lower, upper, beta, tolerance, most_steps)

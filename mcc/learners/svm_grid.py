@@ -1,84 +1,129 @@
-"""One subproblem's share of an SVM search: all its costs and folds, on one kernel matrix."""
+"""An SVM search on one kernel matrix: all subproblems, costs and folds of one gamma."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.jit import kernel
+from mcc.jit import kernel, leaf_kernel
 from mcc.learners.lanes import aligned_empty, padded
-from mcc.learners.smo import TOLERANCE, add_rows, solve, submatrix
+from mcc.learners.smo import TOLERANCE, Scratch, add_rows, make_scratch, solve_in, submatrix
 
 
-@kernel
+class Subproblems(NamedTuple):
+    """Their rows laid end to end: subproblem s has those from bounds[s] to bounds[s + 1]."""
+
+    bounds: Ints
+    rows: Ints
+    signed_weights: Floats
+    folds: Ints
+    starts: Floats
+    """(folds, rows): the solutions at the previous gamma, which start those at the next."""
+
+
+class Queries(NamedTuple):
+    """Model f leaves out fold f, and scores the queries from bounds[f] to bounds[f + 1]."""
+
+    cross: Floats
+    """k - 1 between the training rows and the queries, flat and padded."""
+    bounds: Ints
+    places: Ints
+    """Where each query's margin belongs in the output."""
+
+
+@leaf_kernel
 def most_steps(n_rows: int) -> int:
     return max(1_000_000, 200 * n_rows)
 
 
-@kernel
-def _stretch(beta: Floats, lower: Floats, upper: Floats, old_cost: float, cost: float) -> None:
-    """Turn the solution at one cost into a good, feasible start at another."""
-    if cost == old_cost:
-        return
-    n_bound = n_support = 0
+@leaf_kernel
+def _scale_down(beta: Floats, weights: Floats, old_cost: float, cost: float) -> None:
+    """Make the solution at one cost a feasible start at a lower one."""
     for row in range(len(beta)):
-        n_support += beta[row] != 0
-        n_bound += beta[row] != 0 and beta[row] in (lower[row] * old_cost, upper[row] * old_cost)
-    # Where most support vectors sit at the bound, they will sit at the new one too.
-    if cost < old_cost or STRETCH * n_bound > n_support:
-        for row in range(len(beta)):
-            beta[row] = beta[row] / old_cost * cost
-            for bound in (lower[row] * cost, upper[row] * cost):
-                if abs(beta[row] - bound) <= 1e-12 * abs(bound):
-                    beta[row] = bound
+        is_bound = beta[row] == weights[row] * old_cost
+        beta[row] = weights[row] * cost if is_bound else beta[row] * (cost / old_cost)
 
 
-STRETCH = 2.0
+@leaf_kernel
+def _score_subproblem(
+    scratch: Scratch,
+    work: Floats,
+    gram: Floats,
+    zeros: Floats,
+    subproblems: Subproblems,
+    number: int,
+    queries: Queries,
+    costs: Floats,
+    start_cost: float,
+    candidates: Ints,
+    margins: Floats,
+) -> bool:
+    own = slice(subproblems.bounds[number], subproblems.bounds[number + 1])
+    rows, weights, folds = (
+        subproblems.rows[own],
+        subproblems.signed_weights[own],
+        subproblems.folds[own],
+    )
+    n_rows, cross_stride = len(rows), padded(len(queries.places))
+    signs, beta, lower, upper = (
+        work[0][:n_rows],
+        work[1][:n_rows],
+        work[2][:n_rows],
+        work[3][:n_rows],
+    )
+    diagonal, limit, converged = zeros[: padded(n_rows)], most_steps(n_rows), True
+    for fold in range(len(subproblems.starts)):
+        start = subproblems.starts[fold][own]
+        first, size = queries.bounds[fold], queries.bounds[fold + 1] - queries.bounds[fold]
+        scored, old_cost = work[4][: padded(size)], start_cost
+        for row in range(n_rows):
+            signs[row], beta[row] = (1.0 if weights[row] > 0 else -1.0), start[row]
+        for place, cost in enumerate(costs):
+            if cost < old_cost:
+                _scale_down(beta, weights, old_cost, cost)
+            for row in range(n_rows):
+                bound = 0.0 if folds[row] == fold else weights[row] * cost
+                lower[row], upper[row] = min(bound, 0.0), max(bound, 0.0)
+            bias, steps = solve_in(
+                scratch, gram, diagonal, signs, lower, upper, beta, TOLERANCE, limit
+            )
+            converged, old_cost = converged and steps < limit, cost
+            for row in range(n_rows if place == 0 else 0):
+                start[row] = beta[row]
+            for query in range(len(scored)):
+                scored[query] = bias
+            add_rows(scored, queries.cross, cross_stride, first, rows, beta)
+            output = margins[candidates[place]]
+            for query in range(np.uint64(size)):
+                output[np.uint64(queries.places[np.uint64(first) + query])] = scored[query]
+    return converged
 
 
 @kernel
 def score_costs(
     gram: Floats,
-    cross: Floats,
-    rows: Ints,
-    signed_weights: Floats,
-    folds: Ints,
-    fold_starts: Ints,
+    n_training: int,
+    subproblems: Subproblems,
+    queries: Queries,
     costs: Floats,
-    starts: Floats,
     start_cost: float,
+    candidates: Ints,
     margins: Floats,
 ) -> bool:
-    """Fill (costs, queries) `margins`, and say whether every solve converged.
+    """Fill margins[subproblem, candidates[c], query] for each ascending cost c.
 
-    `gram` (training x training) and `cross` (training x queries) hold k - 1, flat and padded.
-    The subproblem has `rows`, in `folds`; model f leaves out fold f and scores the queries from
-    fold_starts[f] to fold_starts[f + 1]. `starts` holds each model's beta at `start_cost`, and
-    is left at costs[0] for the next gamma. No model starts from one that saw its fold.
+    `subproblems.starts` are solutions at `start_cost`, and are left at costs[0]. No model starts
+    from one that saw its fold. Returns whether every solve converged.
     """
-    n_rows, cross_stride = len(rows), padded(margins.shape[1])
-    n_training = len(cross) // cross_stride
-    own = gram if n_rows == n_training else submatrix(gram, padded(n_training), rows)
-    diagonal = aligned_empty(padded(n_rows))
-    diagonal[:] = 0.0
-    work = np.empty((6, n_rows))
-    signs, beta, unit_lower, unit_upper = work[0], work[1], work[2], work[3]
-    lower, upper = work[4], work[5]
+    scratch, zeros = make_scratch(n_training), aligned_empty(padded(n_training))
+    zeros[:] = 0.0
+    work = np.empty((5, padded(max(n_training, len(queries.places)))))
     converged = True
-    for fold in range(len(starts)):
-        for row in range(n_rows):
-            weight = 0.0 if folds[row] == fold else signed_weights[row]
-            signs[row], beta[row] = np.sign(signed_weights[row]), starts[fold, row]
-            unit_lower[row], unit_upper[row] = min(weight, 0.0), max(weight, 0.0)
-        for place, cost in enumerate(costs):
-            _stretch(beta, unit_lower, unit_upper, costs[place - 1] if place else start_cost, cost)
-            for row in range(n_rows):
-                lower[row], upper[row] = unit_lower[row] * cost, unit_upper[row] * cost
-            limit = most_steps(n_rows)
-            bias, steps = solve(own, diagonal, signs, lower, upper, beta, TOLERANCE, limit)
-            converged &= steps < limit
-            if place == 0:
-                for row in range(n_rows):
-                    starts[fold, row] = beta[row]
-            scored = margins[place][fold_starts[fold] : fold_starts[fold + 1]]
-            scored[:] = bias
-            add_rows(scored, cross, cross_stride, fold_starts[fold], rows, beta)
+    for number in range(len(margins)):
+        rows = subproblems.rows[subproblems.bounds[number] : subproblems.bounds[number + 1]]
+        own = gram if len(rows) == n_training else submatrix(gram, padded(n_training), rows)
+        converged &= _score_subproblem(
+            scratch, work, own, zeros, subproblems, number, queries,
+            costs, start_cost, candidates, margins[number],
+        )  # fmt: skip
     return converged

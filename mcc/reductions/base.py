@@ -53,6 +53,10 @@ class Reduction(BaseModel):
         """Whether `fit` reads the training rows, so that a search must refit it in each fold."""
         return False
 
+    def reads_margins(self, on_margins: bool) -> bool:
+        """Whether the decoder reads `Scores.raw`. If not, a search spares itself copying them."""
+        return False
+
     def code(self, n_classes: int, seed: int) -> Ints:
         """Return the (K, L) matrix over {+1, 0, -1}: a binary model for each column."""
         return all_pairs(n_classes)
@@ -61,12 +65,12 @@ class Reduction(BaseModel):
         raise NotImplementedError
 
 
-def pair_matrix(upper: Floats, n_classes: int, lower: Floats | None = None) -> Floats:
+def pair_matrix(upper: Floats, n_classes: int) -> Floats:
     """Spread (rows, pairs) values over r[row, i, j], with r_ji = 1 - r_ij and a zero diagonal."""
     first, second = np.triu_indices(n_classes, 1)
     matrix = np.zeros((len(upper), n_classes, n_classes))
     matrix[:, first, second] = upper
-    matrix[:, second, first] = 1 - upper if lower is None else lower
+    matrix[:, second, first] = 1 - upper.astype(np.float64)
     return matrix
 
 

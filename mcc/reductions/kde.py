@@ -87,6 +87,9 @@ class PerClassKDE(Reduction):
     def learns(self) -> bool:
         return True
 
+    def reads_margins(self, on_margins: bool) -> bool:
+        return True
+
     def fit(self, training: Training) -> Decoder:
         raw = training.held_out_scores().raw
         spaces = [_Subspace(raw, np.flatnonzero(row), self.variance) for row in training.code]

@@ -4,25 +4,25 @@ from functools import partial
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats
+from mcc.arrays import Bools, Floats, Ints
 from mcc.data.features import Features
 from mcc.learners.base import Scores
-from mcc.reductions.base import Decoder, Reduction, Scorer, Training, pair_matrix
+from mcc.reductions.base import Decoder, Reduction, Scorer, Training
 from mcc.reductions.voting import votes
 
 
-def _tally(scores: Scores, n_classes: int) -> tuple[Floats, Bools]:
+def _tally(scores: Scores, code: Ints) -> tuple[Floats, Bools]:
     """Return the votes, and the rows whose top vote is tied."""
-    tally = votes(pair_matrix(scores.probability, n_classes))
+    tally = votes(code, scores)
     return tally, (tally == tally.max(axis=1, keepdims=True)).sum(axis=1) > 1
 
 
-def _decode(levels: list[Scorer], n_classes: int, scores: Scores, features: Features) -> Floats:
-    tally, tied = _tally(scores, n_classes)
+def _decode(levels: list[Scorer], code: Ints, scores: Scores, features: Features) -> Floats:
+    tally, tied = _tally(scores, code)
     rows = np.flatnonzero(tied)
     for score in levels:
         if len(rows):
-            tally[rows], tied = _tally(score(features.take(rows)), n_classes)
+            tally[rows], tied = _tally(score(features.take(rows)), code)
             rows = rows[tied]
     return tally
 
@@ -35,13 +35,13 @@ class Nesting(Reduction):
 
     def fit(self, training: Training) -> Decoder:
         """A search judges candidates by the plain vote, which spares a refit for each."""
-        n_classes = len(training.code)
+        code = training.code
         levels: list[Scorer] = []
-        if training.refit is not None and n_classes > 2:
+        if training.refit is not None and len(code) > 2:
             rows = np.arange(len(training.labels))
-            _, tied = _tally(training.scores(), n_classes)
+            _, tied = _tally(training.scores(), code)
             while tied.any() and not tied.all():
                 rows = rows[tied]
                 levels.append(training.refit(rows))
-                _, tied = _tally(levels[-1](training.features.take(rows)), n_classes)
-        return partial(_decode, levels, n_classes)
+                _, tied = _tally(levels[-1](training.features.take(rows)), code)
+        return partial(_decode, levels, code)

@@ -43,7 +43,9 @@ def reliability_weights(signed: Floats, labels: Ints, code: Ints) -> Floats:
 
 
 def _signed(scores: Scores, on_margins: bool) -> Floats:
-    return scores.raw if on_margins else 2 * scores.probability - 1
+    if on_margins:
+        return scores.raw.astype(np.float64)
+    return 2 * scores.probability.astype(np.float64) - 1
 
 
 def _decode(
@@ -67,6 +69,9 @@ class OutputCode(Reduction):
     @property
     def learns(self) -> bool:
         return self.decoding == "loss-weighted"
+
+    def reads_margins(self, on_margins: bool) -> bool:
+        return on_margins
 
     def fit(self, training: Training) -> Decoder:
         code, on_margins = training.code, training.on_margins

@@ -37,7 +37,7 @@ class PPC(Reduction):
         return partial(self._decode, len(training.code))
 
     def _decode(self, n_classes: int, scores: Scores, _: Features) -> Floats:
-        pairs, probability = all_pairs(n_classes).T, scores.probability
+        pairs, probability = all_pairs(n_classes).T, scores.probability.astype(np.float64)
         constant = np.full((len(probability), len(pairs)), 0.5)
         r = probability[:, : len(pairs)] if self.uses_pairs else constant
         q = probability[:, -len(pairs) :] if self.n_rest_columns(n_classes) else constant

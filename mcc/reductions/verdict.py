@@ -96,6 +96,7 @@ class Judge:
                 for rows in blocks
             ]
         )
+        support = np.ascontiguousarray(support, dtype=np.float64)
         if not np.isfinite(support).all():
             raise ValueError("The learner gave NaN or infinite scores. Check its settings.")
-        return settle(np.ascontiguousarray(support), self._precedence(features), self.labels_only)
+        return settle(support, self._precedence(features), self.labels_only)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from mcc.reductions.base import Reduction, Training
 from mcc.reductions.direct import Multiclass
 from mcc.reductions.ppc import PPC
 from mcc.reductions.verdict import Judge, Ties
-from mcc.selection.space import Choice
+from mcc.selection.space import Choice, Stage
 from mcc.selection.subproblem import Committee, Subproblem, side_by_side
-from mcc.selection.workbench import Chosen, Problem, Workbench
+from mcc.selection.workbench import Problem, Workbench
+
+Setting = TypeVar("Setting", Choice, Stage)
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,14 @@ class Method:
             return len(self.subproblems)
         return len(self.subproblems) - self.reduction.n_rest_columns(len(self.code))
 
-    def _by_bench(self, choices: Sequence[Choice]) -> list[tuple[Workbench, Chosen]]:
-        chosen = list(zip(self.subproblems, choices, strict=True))
+    @property
+    def on_margins(self) -> bool:
+        return self.bench.learner.calibration == "none"
+
+    def _by_bench(
+        self, settings: Sequence[Setting]
+    ) -> list[tuple[Workbench, list[tuple[Subproblem, Setting]]]]:
+        chosen = list(zip(self.subproblems, settings, strict=True))
         rest = [(self.rest_bench, chosen[self.n_own :])] if self.rest_bench else []
         return [(self.bench, chosen[: self.n_own]), *rest]
 
@@ -63,20 +72,18 @@ class Method:
         each = [scores for bench, chosen in parts for scores in bench.scores(chosen, on_test)]
         return side_by_side(each, len(rows))
 
-    def candidate_scores(self, choices: Sequence[Choice], oracle: bool) -> list[Scores]:
-        """Return each subproblem's held-out or test scores at its choice."""
-        each = []
-        for bench, chosen in self._by_bench(choices):
-            staged = [(subproblem, choice.stage) for subproblem, choice in chosen]
-            grids = bench.for_oracle(staged) if oracle else bench.held_out(staged)
-            each += [
-                Scores(grid.raw[choice.place], grid.probability[choice.place])
-                for grid, (_, choice) in zip(grids, chosen, strict=True)
-            ]
-        return each
+    def grids(self, stages: Sequence[Stage], oracle: bool) -> list[Scores]:
+        """Return each subproblem's held-out or test scores for all candidates of its stage."""
+        parts = self._by_bench(stages)
+        return [grid for bench, staged in parts for grid in bench.grids(staged, oracle)]
 
     def held_out(self, choices: Sequence[Choice]) -> Scores:
-        return side_by_side(self.candidate_scores(choices, False), len(self.problem.labels))
+        grids = self.grids([choice.stage for choice in choices], oracle=False)
+        each = [
+            Scores(*(part[choice.place].astype(np.float64) for part in grid))
+            for grid, choice in zip(grids, choices, strict=True)
+        ]
+        return side_by_side(each, len(self.problem.labels))
 
     def _judge(self, training: Training) -> Judge:
         decoder, labels_only = self.reduction.fit(training), self.reduction.labels_only
@@ -89,7 +96,7 @@ class Method:
                 self.code,
                 self.problem.features,
                 self.problem.labels,
-                on_margins=self.bench.learner.calibration == "none",
+                on_margins=self.on_margins,
                 scores=lambda: self.scores(choices, on_test=False),
                 held_out_scores=lambda: self.held_out(choices),
                 refit=lambda rows: self.committee(choices, rows),
@@ -100,11 +107,12 @@ class Method:
         """Fit the decoder within a search: to some rows, with held-out scores for all needs."""
 
         def scores() -> Scores:
-            return Scores(held_out.raw[rows], held_out.probability[rows])
+            return Scores(*(part[rows].astype(np.float64) for part in held_out))
 
         features, labels = self.problem.features.take(rows), self.problem.labels[rows]
-        on_margins = self.bench.learner.calibration == "none"
-        return self._judge(Training(self.code, features, labels, on_margins, scores, scores, None))
+        return self._judge(
+            Training(self.code, features, labels, self.on_margins, scores, scores, None)
+        )
 
     def describe(self, choices: Sequence[Choice], classes: Sequence[object]) -> list[dict]:
         """Say which classes each model serves, and which hyperparameters it got."""

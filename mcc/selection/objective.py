@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.arrays import Bools, Floats, Ints
 from mcc.errors import InputError
 from mcc.learners.base import LEFT_OUT, Scores
 from mcc.selection.method import Method
@@ -12,7 +12,7 @@ from mcc.selection.rule import Rule
 from mcc.selection.space import Choice, Stage
 from mcc.selection.workbench import Staged, Workbench
 
-_BLOCK = 2**19
+_BLOCK = 2**20
 """Candidates are decoded in blocks of about this many scores, which stay in the cache."""
 
 Options = Stage | Choice
@@ -20,10 +20,12 @@ Options = Stage | Choice
 
 
 class Objective:
-    def __init__(self, method: Method, rule: Rule, oracle: bool, rest: Sequence[Choice]) -> None:
+    def __init__(
+        self, method: Method, rule: Rule, oracle: bool, rest: Sequence[Choice], all_curves: bool
+    ) -> None:
         """`rest` holds the settled choices of the subproblems that another learner fits."""
         self.method, self.rule, self._oracle, self._rest = method, rule, oracle, list(rest)
-        problem = method.problem
+        problem, self.all_curves = method.problem, all_curves
         if not oracle:
             self._features, self._labels = problem.features, problem.labels
         elif problem.test is None:
@@ -38,23 +40,19 @@ class Objective:
     def _folds(self) -> Ints:
         return np.zeros(len(self._labels), np.int64) if self._oracle else self.method.problem.folds
 
-    def _grids(self, bench: Workbench, staged: Staged) -> list[Scores]:
-        return bench.for_oracle(staged) if self._oracle else bench.held_out(staged)
-
     def of_subproblems(self, bench: Workbench, staged: Staged) -> list[Floats]:
         """Return each subproblem's own curve over its stage."""
 
         def compute(places: list[int]) -> list[Floats]:
             wanted, curves = [staged[place] for place in places], []
-            for (subproblem, _), grid in zip(wanted, self._grids(bench, wanted), strict=True):
+            for (subproblem, _), grid in zip(
+                wanted, bench.grids(wanted, self._oracle), strict=True
+            ):
                 labels = subproblem.relabel(self._labels)
                 rows = np.flatnonzero((labels != LEFT_OUT) & (self._labels != LEFT_OUT))
-                failed = np.isnan(grid.probability.reshape(len(grid.raw), -1)).any(axis=1)
-                p = (
-                    np.nan_to_num(grid.probability[..., rows])
-                    if failed.any()
-                    else grid.probability[..., rows]
-                )
+                p = grid.probability.take(rows, axis=-1).astype(np.float64)
+                failed = np.isnan(p.reshape(len(p), -1).sum(axis=1))
+                p[failed] = 0.5
                 shares = (np.stack([1 - p, p], axis=1) if subproblem.is_binary else p).mT
                 predicted = (p > 0.5).view(np.int8) if subproblem.is_binary else p.argmax(axis=1)
                 curve = self.rule.curve(labels[rows], predicted, shares, self._folds[rows], failed)
@@ -69,23 +67,29 @@ class Objective:
         ]
 
     def _trial_scores(self, options: Sequence[Options], oracle: bool) -> list[Scores]:
-        """Return (candidates or 1, columns, rows) scores for each subproblem."""
-        method = self.method
-        benches = [method.bench] * method.n_own + [method.rest_bench] * len(self._rest)
+        """Return (candidates, rows) scores for each column of the code."""
         stages = [each if isinstance(each, Stage) else each.stage for each in options]
-        grids: list[Scores] = []
-        for bench in filter(None, dict.fromkeys(benches)):
-            staged = [
-                (subproblem, stage)
-                for subproblem, stage, its in zip(method.subproblems, stages, benches, strict=True)
-                if its is bench
-            ]
-            grids += bench.for_oracle(staged) if oracle else bench.held_out(staged)
-        places = [slice(None) if isinstance(each, Stage) else [each.place] for each in options]
+        grids = self.method.grids(stages, oracle)
+        if not self.method.subproblems[0].is_binary:
+            return [Scores(column, column) for column in grids[0].probability.swapaxes(0, 1)]
+        shape = next(
+            g.raw.shape for g, each in zip(grids, options, strict=True) if isinstance(each, Stage)
+        )
         return [
-            Scores(*(part.reshape(len(part), -1, part.shape[-1])[place] for part in grid))
-            for grid, place in zip(grids, places, strict=True)
+            grid
+            if isinstance(each, Stage)
+            else Scores(*(np.broadcast_to(part[each.place], shape) for part in grid))
+            for grid, each in zip(grids, options, strict=True)
         ]
+
+    def _block(self, columns: list[Scores], places: slice) -> tuple[Scores, Bools]:
+        """Return some candidates' (L, candidates, rows) scores, and which candidates failed."""
+        raw = probability = np.array([column.probability[places] for column in columns])
+        if self.method.reduction.reads_margins(self.method.on_margins):
+            raw = np.array([column.raw[places] for column in columns])
+        failed = np.isnan(probability.sum(axis=0)).any(axis=1)
+        raw[:, failed] = probability[:, failed] = 0.5
+        return Scores(raw, probability), failed
 
     def _decode_alike(self, block: Scores) -> tuple[Ints, Floats]:
         """Decode (L, candidates, rows) scores in one call, with a decoder that learns nothing."""
@@ -114,14 +118,14 @@ class Objective:
         grids = self._trial_scores(options, self._oracle)
         learns = self.method.reduction.learns
         held_out = self._trial_scores(options, False) if learns and self._oracle else grids
-        n_candidates = max(len(grid.raw) for grid in grids)
+        n_candidates = len(grids[0].raw)
         step = max(_BLOCK // (self.method.code.shape[1] * len(self._labels)), 1)
         known, curves = np.flatnonzero(self._labels != LEFT_OUT), []
         for start in range(0, n_candidates, step):
-            places = slice(start, min(start + step, n_candidates))
-            block, failed = _block(grids, places)
+            places = slice(start, start + step)
+            block, failed = self._block(grids, places)
             if learns:
-                predicted, shares = self._decode_each(block, _block(held_out, places)[0])
+                predicted, shares = self._decode_each(block, self._block(held_out, places)[0])
             else:
                 predicted, shares = self._decode_alike(block)
             labels, folds = self._labels[known], self._folds[known]
@@ -129,16 +133,3 @@ class Objective:
                 self.rule.curve(labels, predicted[:, known], shares[:, known], folds, failed)
             )
         return np.hstack(curves)
-
-
-def _block(grids: list[Scores], places: slice) -> tuple[Scores, np.ndarray]:
-    """Return some candidates' (L, candidates, rows) scores, and which candidates failed."""
-    width, n_rows = grids[0].raw.shape[1:]
-    block = np.empty((2, len(grids), width, places.stop - places.start, n_rows))
-    for column, grid in enumerate(grids):
-        for part, scores in enumerate(grid):
-            block[part, column] = (scores if len(scores) == 1 else scores[places]).swapaxes(0, 1)
-    block = block.reshape(2, -1, *block.shape[3:])
-    failed = np.isnan(block[1].sum(axis=(0, 2)))
-    block[:, :, failed] = 0.5
-    return Scores(*block), failed

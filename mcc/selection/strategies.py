@@ -46,7 +46,8 @@ def _share(objective: Objective, space: Space, by_subproblems: bool) -> Selected
         if stage is None:
             break
         staged = [(each, stage) for each in method.subproblems[: method.n_own]]
-        own = objective.of_subproblems(method.bench, staged)
+        is_wanted = by_subproblems or objective.all_curves
+        own = objective.of_subproblems(method.bench, staged) if is_wanted else []
         selected.curves += [Curve(at, depth, stage, curve[0]) for at, curve in enumerate(own)]
         if by_subproblems:
             curve = np.mean(own, axis=0)
@@ -165,14 +166,16 @@ def _tune_rest(method: Method, rule: Rule) -> list[Choice]:
     bench, subproblems = method.rest_bench, method.subproblems[method.n_own :]
     if bench is None or bench.learner.space is None or not subproblems:
         return [AS_GIVEN] * len(subproblems)
-    objective = Objective(method, rule, oracle=False, rest=[])
+    objective = Objective(method, rule, oracle=False, rest=[], all_curves=False)
     return _tune_each(objective, bench.learner.space, bench, subproblems).choices
 
 
-def select(method: Method, selection: str, rule: Rule) -> Selected:
+def select(method: Method, selection: str, rule: Rule, all_curves: bool = False) -> Selected:
+    """With `all_curves`, a shared search also traces each subproblem's own curve."""
     space, rest = method.bench.learner.space, _tune_rest(method, rule)
     if space is None or not method.n_own:
         return Selected([AS_GIVEN] * method.n_own + rest)
-    selected = STRATEGIES[selection](Objective(method, rule, is_oracle(selection), rest), space)
+    objective = Objective(method, rule, is_oracle(selection), rest, all_curves)
+    selected = STRATEGIES[selection](objective, space)
     selected.choices += rest
     return selected

@@ -11,9 +11,9 @@ from mcc.data.features import Features
 from mcc.data.split import inner_folds
 from mcc.errors import InputError, notice
 from mcc.identity import seed_of
-from mcc.learners.base import LEFT_OUT, Query, Scores, Trainer
-from mcc.learners.calibration import UNCALIBRATED, Calibrator, calibrate, calibrated_each
-from mcc.learners.grid import Request, fit_any, grid_scores, report_failure
+from mcc.learners.base import LEFT_OUT, Query, Request, Scores, Trainer
+from mcc.learners.calibration import Calibrator, calibrate, calibrated_each, sigmoid_each
+from mcc.learners.grid import fit_any, grid_scores, report_failure
 from mcc.selection.learner import Learner
 from mcc.selection.memo import Memo
 from mcc.selection.space import Choice, Stage
@@ -125,11 +125,13 @@ class Workbench:
             return scores
         if self.learner.calibrator is None and self.learner.gives_probabilities:
             return scores
-        fitted = np.flatnonzero(np.isfinite(scores.raw).all(axis=1))
-        probability = np.full(scores.raw.shape, np.nan)
         if self.learner.calibrator is None:
-            probability[fitted] = UNCALIBRATED(scores.raw[fitted].ravel()).reshape(len(fitted), -1)
-        elif len(fitted):
+            return Scores(scores.raw, sigmoid_each(scores.raw, -1.0, 0.0))
+        fitted = np.flatnonzero(np.isfinite(scores.raw.sum(axis=1)))
+        if len(fitted) == len(scores.raw):
+            return Scores(scores.raw, calibrate_rows(fitted))
+        probability = np.full(scores.raw.shape, np.nan)
+        if len(fitted):
             probability[fitted] = calibrate_rows(fitted)
         return Scores(scores.raw, probability)
 
@@ -177,6 +179,9 @@ class Workbench:
             self.held_out(staged)
         keys = [self.key("oracle", *each) for each in staged]
         return self.memo.recall(self.memo.passing, keys, compute)
+
+    def grids(self, staged: Staged, oracle: bool) -> list[Scores]:
+        return self.for_oracle(staged) if oracle else self.held_out(staged)
 
     def _calibrate(self, raw: Floats, labels: Ints) -> Calibrator:
         return calibrate(str(self.learner.calibrator), raw, labels, self._trainer.weights)

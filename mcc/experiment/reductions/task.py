@@ -82,7 +82,7 @@ class ReductionsTask:
 
     def _outcome(self, method: Method, selection: str, rule: Rule, present: Ints) -> Outcome:
         seconds = method.bench.memo.stopwatch()
-        selected = select(method, selection, rule)
+        selected = select(method, selection, rule, all_curves=True)
         assert method.problem.test is not None
         scores = method.scores(selected.choices, on_test=True)
         predicted, shares = method.judge(selected.choices)(scores, method.problem.test[0])
