@@ -21,13 +21,16 @@ def command(
     """Write a page of tables and figures, and print where it is.
 
     PATH is a results folder or a folder of them, and the report goes into PATH/report/. For a
-    table of scores NAME.csv, it goes into NAME-report/. Nothing is fitted.
+    table of scores NAME.csv, it goes into NAME-report/. A chapter of the thesis is compared with
+    the published results. Nothing is fitted.
     """
     from mcc.report.page import write_report
     from mcc.stats.options import Options
+    from mcc.thesis.report import leading_blocks
 
     page = write_report(
         path,
+        leading_blocks(path),
         metrics=metrics,
         options=Options(**choices),
         across_learners=across_learners,

@@ -1,0 +1,54 @@
+"""The experiments of the thesis: what each must hold before its claims can be tested."""
+
+from dataclasses import dataclass
+
+from mcc.thesis import published
+
+
+@dataclass(frozen=True)
+class Design:
+    datasets: tuple[str, ...]
+    repeats: int = 10
+    sweep: tuple[str, ...] = ()
+    """The last part of each swept key."""
+    tables: tuple[str, ...] = ()
+    """The tables that print its scores."""
+
+    def repeats_of(self, learner: str) -> int:
+        is_halved = learner == "svm" and "5.11" in self.tables
+        return self.repeats // 2 if is_halved else self.repeats
+
+
+def _sets(table: str) -> tuple[str, ...]:
+    return tuple(published.datasets(table).index)
+
+
+def _numbered(chapter: int, first: int, last: int) -> tuple[str, ...]:
+    return tuple(f"{chapter}.{number}" for number in range(first, last + 1))
+
+
+_LARGEST = tuple(sorted(published.datasets("5.2")["rows"].nlargest(10).index))
+
+DESIGNS = {
+    "chapter3": Design(_sets("3.1"), tables=("3.2",)),
+    "chapter3-ridge": Design(("sat-image",), sweep=("penalty",)),
+    "chapter3-elastic-net": Design(("sat-image",), sweep=("alpha", "penalty")),
+    "chapter4": Design(_sets("4.1"), tables=_numbered(4, 7, 14)),
+    "chapter4-synthetic": Design(
+        ("synthetic-linear", "synthetic-sinusoidal"), tables=("4.3", "4.4")
+    ),
+    "chapter5": Design(_sets("5.2"), tables=_numbered(5, 8, 15)),
+    "chapter5-learning-curves": Design(_LARGEST, sweep=("max_rows",)),
+    "chapter5-forest-size": Design(_sets("5.2"), sweep=("n_estimators",)),
+    "chapter5-synthetic": Design(
+        ("synthetic-noiseless", "synthetic-noisy"), repeats=100, tables=("5.3", "5.4")
+    ),
+    "chapter5-classes": Design(_sets("5.5"), sweep=("bins",)),
+    "chapter5-ablations": Design(_sets("5.2"), tables=("5.6",)),
+}
+
+
+def study_of(table: str) -> str:
+    """The experiment behind a table of scores. Table 4.6 repeats columns of 4.7 to 4.10."""
+    studies = (name for name, design in DESIGNS.items() if table in design.tables)
+    return next(studies, f"chapter{table[0]}")

@@ -1,0 +1,121 @@
+"""The scores of a chapter's experiments, in the shapes that claims and exhibits ask for."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from mcc.report.saved import Columns, load_table, save_table
+from mcc.results.folder import StoredRun, has_predictions, stored_runs
+from mcc.stats.experiment import listed
+from mcc.thesis.designs import DESIGNS
+
+LEAST_SHARE_OF_SETS = 0.9
+
+
+class MissingError(Exception):
+    """The results lack what a claim or an exhibit needs. The message is a sentence."""
+
+
+@dataclass(frozen=True)
+class Study:
+    scores: pd.DataFrame
+    """dataset, repeat, learner, method, each swept key as a number, each metric in percent."""
+    facts: pd.DataFrame
+    """The properties of each data set."""
+    folder: Path | None = None
+    """None for the thesis's own scores, which are means of all the repeats already."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    """A small table drawn from stored runs, and saved so that a published folder has it too."""
+
+    name: str
+    study: str
+    columns: Columns
+    rows: Callable[[Iterator[StoredRun]], Iterable[tuple[object, ...]]]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    studies: dict[str, Study]
+    folder: Path | None = None
+    """The chapter's main results folder, which keeps the extracts."""
+    strict: bool = False
+    """Refuse scores from fewer data sets or repeats than a claim needs."""
+    extracts: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def study(self, name: str) -> Study:
+        if name not in self.studies:
+            raise MissingError(f"It needs a finished run of {name} on the thesis's data.")
+        return self.studies[name]
+
+    def runs(
+        self, name: str, learner: str, methods: Sequence[str], metric: str = "accuracy"
+    ) -> pd.DataFrame:
+        """A column for each method, indexed by dataset, swept values and repeat, with no gaps."""
+        study, design = self.study(name), DESIGNS[name]
+        scores = study.scores
+        if metric not in scores:
+            raise MissingError(f"{name} did not measure {metric}.")
+        swept = set(scores.columns[4:]) - {"accuracy", "rectified_brier"}
+        if swept != set(design.sweep):
+            raise MissingError(f"{name} must sweep {listed(design.sweep) or 'nothing'}.")
+        rows = scores[(scores["learner"] == learner) & scores["method"].isin(methods)]
+        wide = rows.pivot(
+            index=["dataset", *design.sweep, "repeat"], columns="method", values=metric
+        ).reindex(columns=list(methods))
+        if wide.dropna().empty:
+            lacking = [method for method in methods if wide[method].isna().all()] or methods
+            raise MissingError(f"{name} has no scores of {listed(lacking)} with {learner}.")
+        wide = wide.dropna()
+        if self.strict:
+            self._check_size(name, learner, wide)
+        return wide
+
+    def _check_size(self, name: str, learner: str, runs: pd.DataFrame) -> None:
+        design, repeats = DESIGNS[name], runs.groupby(runs.index.names[:-1]).size()
+        n_sets, wanted = len(runs.index.unique("dataset")), len(design.datasets)
+        if n_sets < (least := math.ceil(LEAST_SHARE_OF_SETS * wanted)):
+            raise MissingError(
+                f"{name} has {n_sets} of the thesis's {wanted} data sets; a test needs {least}."
+            )
+        if self.study(name).folder and repeats.min() < design.repeats_of(learner):
+            raise MissingError(
+                f"{name} has {repeats.min()} of the thesis's {design.repeats_of(learner)} repeats."
+            )
+
+    def means(
+        self, name: str, learner: str, methods: Sequence[str], metric: str = "accuracy"
+    ) -> pd.DataFrame:
+        """`runs`, averaged over the repeats."""
+        runs = self.runs(name, learner, methods, metric)
+        return runs.groupby(runs.index.names[:-1]).mean()
+
+    def extract(self, extract: Extract) -> pd.DataFrame:
+        study = self.study(extract.study)
+        if extract.name not in self.extracts and self.folder and study.folder:
+            if has_predictions(study.folder):
+                known = set(study.scores["dataset"])
+                runs = (run for run in stored_runs(study.folder) if run.dataset in known)
+                table = pd.DataFrame(list(extract.rows(runs)), columns=list(extract.columns))
+                save_table(self.folder, extract.name, table)
+            self.extracts[extract.name] = load_table(self.folder, extract.name, extract.columns)
+        if extract.name not in self.extracts or self.extracts[extract.name].empty:
+            raise MissingError(
+                f"Neither the runs of {extract.study} nor report/data/{extract.name}.csv hold "
+                "these numbers."
+            )
+        return self.extracts[extract.name]
+
+
+def subset(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
+    """The rows with these values in their columns, of which there must be some."""
+    for column, value in wanted.items():
+        table = table[table[column] == value]
+        if table.empty:
+            raise MissingError(f"The results have nothing where {column} is {value}.")
+    return table

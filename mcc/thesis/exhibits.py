@@ -1,0 +1,82 @@
+"""A chapter's numbered tables and figures, each with the data behind it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from mcc.report.document import Block, Figure, Paragraph, Section, Table
+from mcc.thesis.checks import Rule
+from mcc.thesis.evidence import Evidence, MissingError
+
+if TYPE_CHECKING:
+    import matplotlib.figure
+
+
+class Shown(NamedTuple):
+    block: Table | Figure | Paragraph
+    data: pd.DataFrame | None = None
+    """None where an extract already saves the numbers."""
+
+
+def figure(
+    caption: str, draw: Callable[[], "matplotlib.figure.Figure"], data: pd.DataFrame | None = None
+) -> Shown:
+    return Shown(Figure("", caption, draw), data)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    label: str
+    """As in the thesis, such as "Table 5.8"."""
+    build: Callable[[Evidence], Shown | list[Shown]]
+    folded_as: str = ""
+    """A title under which it is folded away, for a long table."""
+
+
+@dataclass(frozen=True)
+class Chapter:
+    number: int
+    rules: Mapping[str, Rule]
+    topics: Mapping[str, Sequence[Exhibit]]
+
+    @property
+    def name(self) -> str:
+        return f"chapter{self.number}"
+
+
+def _labelled(exhibit: Exhibit, evidence: Evidence, data: dict[str, pd.DataFrame]) -> list[Block]:
+    try:
+        built = exhibit.build(evidence)
+    except MissingError as error:
+        return [Paragraph(f"{exhibit.label} is left out. {error}")]
+    parts = built if isinstance(built, list) else [built]
+    blocks: list[Block] = []
+    for letter, (block, numbers) in zip(ascii_lowercase, parts, strict=False):
+        label = exhibit.label + (letter if len(parts) > 1 else "")
+        name = re.sub(r"\W+", "-", label.lower())
+        if isinstance(block, Figure):
+            block = replace(block, name=name)
+        if not isinstance(block, Paragraph):
+            block = replace(block, caption=f"{label}. {block.caption}")
+        if numbers is not None:
+            data[name] = numbers
+        blocks.append(block)
+    if exhibit.folded_as:
+        return [Section(f"{exhibit.label}: {exhibit.folded_as}", blocks, folded=True)]
+    return blocks
+
+
+def exhibit_sections(
+    chapter: Chapter, evidence: Evidence
+) -> tuple[list[Section], dict[str, pd.DataFrame]]:
+    """Return a section for each topic, and each exhibit's data by the stem of its file."""
+    data: dict[str, pd.DataFrame] = {}
+    sections = [
+        Section(title, [block for each in exhibits for block in _labelled(each, evidence, data)])
+        for title, exhibits in chapter.topics.items()
+    ]
+    return sections, data

@@ -1,0 +1,64 @@
+"""Copying finished experiments, less their predictions, into results/reference/."""
+
+import re
+import shutil
+from pathlib import Path
+
+from mcc.errors import InputError, notice
+from mcc.report.page import write_report
+from mcc.results.folder import MANIFEST, SCORES, read_manifest
+from mcc.thesis.report import CHAPTERS, leading_blocks
+from mcc.thesis.sources import is_results_folder
+
+_BRIEF = (*(f"{chapter}-" for chapter in CHAPTERS), "beyond-")
+"""Experiments whose names start so are published without figures, to keep the repository small."""
+_IMAGE_AND_CAPTION = re.compile(r"^!\[.*\n\n.*\n\n?", re.MULTILINE)
+
+
+def _copy_report(report: Path, copy: Path, is_brief: bool) -> None:
+    if not is_brief:
+        shutil.copytree(report, copy)
+        return
+    copy.mkdir()
+    if (report / "data").is_dir():
+        shutil.copytree(report / "data", copy / "data")
+    tables = _IMAGE_AND_CAPTION.sub("", (report / "README.md").read_bytes().decode())
+    (copy / "README.md").write_bytes(tables.encode())
+
+
+def _replace(folder: Path, target: Path, is_brief: bool) -> None:
+    """Assemble the copy first, so that a failure leaves the earlier one whole."""
+    draft = target.with_name(f".{target.name}.partial")
+    try:
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        for name in (SCORES, MANIFEST):
+            shutil.copyfile(folder / name, draft / name)
+        _copy_report(folder / "report", draft / "report", is_brief)
+        if target.exists():
+            shutil.rmtree(target)
+        draft.rename(target)
+    except OSError as error:
+        shutil.rmtree(draft, ignore_errors=True)
+        raise InputError(
+            f"Cannot write {target} ({error}). Free some space or make the folder writable."
+        ) from error
+
+
+def publish(results: Path) -> list[Path]:
+    """Report on each finished experiment directly inside `results`; return the copies."""
+    copies = []
+    for folder in sorted(manifest.parent for manifest in results.glob(f"*/{MANIFEST}")):
+        try:
+            manifest = read_manifest(folder)
+            if not (manifest.get("complete") and is_results_folder(folder)):
+                raise InputError("It is incomplete. Run it again to finish it.")
+            write_report(folder, leading_blocks(folder))
+        except InputError as error:
+            notice(f"{folder} is not published. {error}")
+            continue
+        copies.append(results / "reference" / folder.name)
+        _replace(folder, copies[-1], manifest["name"].startswith(_BRIEF))
+    if not copies:
+        raise InputError(f"{results} holds no finished experiment. Make one with `mcc run`.")
+    return copies
