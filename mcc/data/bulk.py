@@ -10,6 +10,8 @@ import pandas as pd
 from mcc.arrays import Floats
 from mcc.data.table import Words
 
+_WIDE = 1000
+
 
 def read_in_bulk(
     text: str, start: int, is_numeric: Sequence[bool], missing: Collection[str], **dialect: Any
@@ -26,6 +28,7 @@ def read_in_bulk(
             header=None,
             dtype={n: float if flag else object for n, flag in enumerate(is_numeric)},
             na_values={n: list(missing) for n, flag in enumerate(is_numeric) if flag},
+            low_memory=len(is_numeric) < _WIDE,
             keep_default_na=False,
             skipinitialspace=True,
             **dialect,

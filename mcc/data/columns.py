@@ -67,12 +67,9 @@ def _report_stray_words(
     words: Words, known: list[str], name: str, mark: str, place: Callable[[int], str]
 ) -> None:
     """Do not let a slip such as `12..5` quietly turn measurements into categories."""
-    strays = []
-    for word in known:
-        if parse_number(word, mark) is None:
-            strays.append(word)
-            if len(strays) > max(_FEW_WORDS, len(known) // 2):
-                return
+    if not any(map(is_number, known[:100])):
+        return
+    strays = [word for word in known if parse_number(word, mark) is None]
     n_numbers = len(known) - len(strays)
     has_decimals = any(mark in word and is_number(word) for word in known)
     if n_numbers <= len(strays) or not (has_decimals or n_numbers > _MANY_NUMBERS):

@@ -9,7 +9,8 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
@@ -126,7 +127,10 @@ def _in_bulk(text: str, separator: str, sample: list[Row], request: _Request) ->
         for name, *cells in zip(heading.names, *(row.cells for row in data[:50]), strict=True)
     ]
     pattern = r"\s+" if separator == SPACES else separator
-    columns = read_in_bulk(text, start, is_numeric, MISSING_NUMBERS, sep=pattern, decimal=mark)
+    read = partial(read_in_bulk, text, start, is_numeric, sep=pattern, decimal=mark)
+    # pandas pays for each word for missing in each column, which tells in a wide table.
+    seen = MISSING_NUMBERS & {*BLANKS, "NA", *chain.from_iterable(row.cells for row in data)}
+    columns = read(seen) or read(MISSING_NUMBERS)
     if columns is None or _has_other_text(columns, text, separator, rows[0]):
         return None
     if _is_blank(columns[-1]).any():
@@ -148,7 +152,7 @@ def _has_other_text(columns: list[Words | Floats], text: str, separator: str, to
     texts = [column.spellings for column in columns if isinstance(column, Words)]
     if len(texts) == len(columns) and all(map(list.__contains__, texts, top.cells)):
         return True
-    if any("\n" in word or word.startswith("# ") for words in texts for word in words):
+    if any("\n" in joined or "\0# " in f"\0{joined}" for joined in map("\0".join, texts)):
         return True
     last_line = text[-1_000_000:].rstrip(f"\n {separator}").rpartition("\n")[2]
     return any(

@@ -10,7 +10,7 @@ from mcc.data.rows import Row
 from mcc.data.table import default_target, find_column
 from mcc.errors import InputError, notice
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 500, 10_000
+_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_CELLS = 500, 1000, 10_000
 _TARGET_NAMES = ("class", "label", "target")
 
 
@@ -50,7 +50,7 @@ def read_heading(rows: list[Row], separator: str | None, target: str | None, whe
     sample = rows[n_rows:_SAMPLE_ROWS][: max(10, _SAMPLE_CELLS // len(names))]
     columns = zip(names, zip(*(row.cells for row in sample), strict=True), strict=True)
     features = [cells for name, cells in columns if name != target]
-    return Heading(names, target, n_rows, _mark(features, separator))
+    return Heading(names, target, n_rows, _mark(features[:_SAMPLE_COLUMNS], separator))
 
 
 def _has_header(top: Row, below: list[Row], target: str | None) -> bool:

@@ -10,7 +10,7 @@ from mcc.data.rows import Row
 from mcc.data.table import shortened
 from mcc.errors import InputError, notice
 
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 300
 
 
 def _filled(row: Row) -> int:
@@ -32,7 +32,7 @@ def is_note(row: Row) -> bool:
 
 def _cells_above_numbers(row: Row, below: Sequence[Row]) -> list[str]:
     above = []
-    for position, cell in enumerate(row.cells):
+    for position, cell in enumerate(row.cells[:_SAMPLE_COLUMNS]):
         column = [each.cells[position] for each in below[-20:] if position < len(each.cells)]
         known = [each for each in column if each not in MISSING_NUMBERS]
         if sum(map(is_number, known)) > len(known) / 2 and cell not in MISSING_NUMBERS:

@@ -53,10 +53,11 @@ class Words(NamedTuple):
         self, meanings: Sequence[str | None], categories: Sequence[str] | None = None
     ) -> pd.Categorical:
         if categories is None:
-            categories = sorted({meaning for meaning in meanings if meaning is not None})
-        code_of = {None: -1} | {value: code for code, value in enumerate(categories)}
-        codes = np.array([code_of[meaning] for meaning in meanings], dtype=np.int64)
-        return pd.Categorical.from_codes(codes[self.codes], pd.Index(categories, dtype=str))
+            # Unlike a set, a dict keeps the file's order, which is often nearly sorted.
+            categories = sorted(each for each in dict.fromkeys(meanings) if each is not None)
+        index = pd.Index(categories, dtype=str)
+        codes = index.get_indexer(pd.Index(meanings, dtype=object))
+        return pd.Categorical.from_codes(codes[self.codes], index)
 
 
 def default_target(names: Sequence[str]) -> str:
