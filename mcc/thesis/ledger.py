@@ -50,7 +50,8 @@ def judge(chapter: int, rules: Mapping[str, Rule], evidence: Evidence) -> list[F
             checks = rule.checks(strict)
         except MissingError as error:
             checks = [Check(Verdict.NOT_TESTABLE, str(error))]
-        findings.append(Finding(name, *claim[["where", "claim", "published"]], rule.text, checks))
+        where, words, figures = claim[["where", "claim", "published"]]
+        findings.append(Finding(name, where, words, figures, rule.text, checks))
     return findings
 
 

@@ -116,7 +116,7 @@ def dataset_table(table: str, ours: pd.DataFrame, note: str = "") -> Shown:
         ]
         rows.append([name, *(a if a == b else f"{a} ({b})" for a, b in zip(*cells, strict=True))])
     caption = f"The prepared data sets, with the thesis's figure in brackets if it differs. {note}"
-    data = ours.join(theirs, rsuffix="_thesis").reset_index(names="dataset")
+    data = ours.join(theirs.add_suffix("_thesis")).reset_index(names="dataset")
     return Shown(Table(caption.strip(), ["Data set", *map(str.capitalize, theirs)], rows), data)
 
 

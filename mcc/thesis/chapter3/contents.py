@@ -119,7 +119,7 @@ def _profiles(evidence: Evidence) -> Shown:
             panels[f"class {label}"] = paths.dropna(axis=1, how="all").fillna(0).rename(np.log10)
     if not panels:
         raise MissingError("The first three classes have no weights.")
-    marks = dict.fromkeys(panels, np.log10(penalty))
+    marks = dict.fromkeys(panels, float(np.log10(penalty)))
     return figure(
         f"Each member's weight on sat-image's first split, at alpha {NEARLY_LASSO}. At the most "
         f"accurate penalty (dotted), {best.any(axis=1).sum()} of {len(best)} members have weight "

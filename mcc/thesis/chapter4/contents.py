@@ -99,7 +99,7 @@ def _shared_sub(evidence: Evidence) -> Shown:
             wilcoxon(*duel(evidence, reduction, "shared-sub", other)).p
             for other in ("shared", "independent")
         ]
-        rows.append([reduction, ours[0], their_p, ours[1]])
+        rows.append((reduction, ours[0], their_p, ours[1]))
     table = Table(
         "Two-sided Wilcoxon p-values of shared-sub's accuracy against the other selections.",
         ["Reduction", "Against shared", "In the thesis", "Against independent"],

@@ -57,7 +57,7 @@ def _gain_scatter(fact: str, x_label: str, evidence: Evidence) -> Shown:
         f"Each reduction's gain over one forest, by {x_label.lower()}. Slopes, with those of the "
         f"thesis's scores on the same sets in brackets: {slopes}.",
         partial(scatter, clouds, x_label, _GAIN, trend=True),
-        gained.join(theirs, rsuffix="_thesis").join(x).reset_index(names="dataset"),
+        gained.join(theirs.add_suffix("_thesis")).join(x).reset_index(names="dataset"),
     )
 
 
@@ -89,7 +89,7 @@ def _relative(table: str, evidence: Evidence) -> Shown:
     return figure(
         f"Each reduction's {metric} less that of the multiclass {both.learner}.",
         partial(dot_rows, ours, theirs, f"Gain in {metric} (points)"),
-        ours.join(theirs, rsuffix="_thesis").reset_index(),
+        ours.join(theirs.add_suffix("_thesis")).reset_index(),
     )
 
 

@@ -1,0 +1,186 @@
+"""Small real runs under the chapters' names, reported and published."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from mcc.report.document import Figure, Section
+from mcc.report.formats import markdown
+from mcc.results.folder import stored_runs
+from mcc.thesis.chapter4.curves import SUBPROBLEMS
+from mcc.thesis.command import main
+from mcc.thesis.designs import DESIGNS
+from mcc.thesis.report import leading_blocks, load_chapter
+from mcc.thesis.sources import read_chapter
+
+CONFIGS = Path(__file__).resolve().parents[2] / "configs"
+LIBRARY = {"knn": {"kind": "knn", "grid": {"n_neighbors": [1, 2, 4, 8, 16]}}}
+PENALTY = "combiners.sg-elastic-net.params.penalty"
+ALPHA = "combiners.sg-elastic-net.params.alpha"
+STACKING = {"library": LIBRARY, "library_from": None}
+SMALL = {
+    "chapter3": (["glass", "vehicle"], STACKING),
+    "chapter3-ridge": (
+        ["sat-image"],
+        STACKING | {"sweep": {"combiners.sg-ridge.params.penalty": [1e-8, 10, 1000, 1e8]}},
+    ),
+    "chapter3-elastic-net": (
+        ["sat-image"],
+        STACKING | {"sweep": {ALPHA: [0.05, 0.5, 0.95, 1], PENALTY: [0.001, 0.01, 1]}},
+    ),
+    "chapter4": (["anneal", "vehicle"], {"metrics": ["accuracy"]}),
+    "chapter5": (["anneal", "vehicle"], {"learners": {"j48": "c45"}, "metrics": ["accuracy"]}),
+    "chapter5-ablations": (["anneal", "vehicle"], {}),
+}
+
+
+def thesis(*arguments):
+    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory, cli):
+    """The shipped configs, on one split of invented files that bear the thesis's names."""
+    root, rng = tmp_path_factory.mktemp("thesis"), np.random.default_rng(0)
+    labels = np.repeat([0, 1, 2], [36, 24, 24])
+    for name in ("glass", "vehicle", "sat-image", "anneal"):
+        points = pd.DataFrame(rng.normal(2 * np.eye(3)[labels]), columns=["x", "y", "z"])
+        points["class"] = np.array(["a", "b", "c"])[labels]
+        points.to_csv(root / f"{name}.csv", index=False)
+    for name, (sets, changes) in SMALL.items():
+        config = yaml.safe_load((CONFIGS / f"{name}.yaml").read_text()) | changes
+        config |= {"datasets": [f"{each}.csv" for each in sets], "splits": {"repeats": 1}}
+        (root / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        done = cli("run", root / "config.yaml", "--out", root / "results" / name, "--jobs", 1)
+        assert done.exit_code == 0, done.stderr
+    return root / "results"
+
+
+def copied(results, into, *names, without=()):
+    for name in names:
+        shutil.copytree(results / name, into / name, ignore=shutil.ignore_patterns(*without))
+    return into / names[0]
+
+
+def edit_manifest(folder, **changes):
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_every_study_has_a_config_that_sweeps_what_the_claims_read():
+    for name, design in DESIGNS.items():
+        config = yaml.safe_load((CONFIGS / f"{name}.yaml").read_text())
+        paths = [each["path"] if isinstance(each, dict) else each for each in config["datasets"]]
+        assert config["name"] == name
+        assert sorted(path.partition(":")[2] for path in paths) == sorted(design.datasets)
+        assert tuple(key.rpartition(".")[2] for key in config.get("sweep", {})) == design.sweep
+        assert ("fallback" in config) == paths[0].startswith("thesis:")
+
+
+def test_a_partial_run_prints_its_tables_and_tests_no_claim(results):
+    printed = thesis(results / "chapter5").stdout
+    assert "Table 5.8. Mean accuracy (%) with j48 on 2 data sets" in printed
+    assert "Table 5.6. Mean accuracy" in printed
+    assert "Table 5.9 is left out" in printed
+    assert "0 contradicted, 15 not testable" in printed
+
+
+@pytest.mark.parametrize(
+    ("chapter", "figures"),
+    [("chapter3", ["3-2c", "3-3b", "3-4"]), ("chapter4", ["4-4", "4-8", "4-15", "4-17"])],
+)
+def test_the_saved_extracts_stand_in_for_the_predictions(results, tmp_path, chapter, figures):
+    before = Section("", leading_blocks(results / chapter))
+    names = [name for name in SMALL if name.startswith(chapter)]
+    copy = copied(results, tmp_path, *names, without=["predictions", "runs", "index.json"])
+    after = Section("", leading_blocks(copy))
+    assert markdown.render(after) == markdown.render(before)
+    assert contents(copy / "report") == contents(results / chapter / "report")
+    drawn = {block.name: block for _, block in after.walk() if isinstance(block, Figure)}
+    assert all(drawn[f"figure-{number}"].draw().axes for number in figures)
+
+
+def test_the_sat_image_rules_read_the_stored_runs(results):
+    evidence, rules = read_chapter(results / "chapter3", "chapter3"), load_chapter("chapter3").rules
+    for claim in ("c3-05", "c3-07"):
+        collapse = rules[claim].checks(evidence)[-1]
+        assert collapse.verdict.value == "confirmed"
+        assert "the largest class has 42.86%" in collapse.figures
+    assert " of 5 have weight" in rules["c3-08"].checks(evidence)[0].figures
+
+
+def test_the_loss_at_the_shared_gamma_is_read_from_the_curves(results):
+    run = next(stored_runs(results / "chapter4"))
+    outcome = run.methods["all-pairs", "shared"]
+    chosen = outcome.info["subproblems"][0]["params"]
+    points = pd.DataFrame(outcome.arrays["curves"]).query("stage == 1 and subproblem >= 0")
+    at_chosen = points[[outcome.info["candidates"][at] == chosen for at in points["candidate"]]]
+    expected = points.groupby("subproblem")["score"].max().mean() - at_chosen["score"].mean()
+    evidence = read_chapter(results / "chapter4", "chapter4")
+    losses = evidence.extract(SUBPROBLEMS).set_index(["dataset", "reduction"])["loss"]
+    assert losses[run.dataset, "all-pairs"] == pytest.approx(100 * expected, abs=1e-3)
+
+
+def test_oracles_are_marked(results):
+    printed = thesis(results / "chapter4").stdout
+    assert "ova/shared-oracle†" in printed
+    assert "-oracle" not in printed.replace("-oracle†", "")
+    assert "† has seen the test rows" in printed
+
+
+def test_a_published_chapter_gives_the_same_report_again(results, tmp_path, cli):
+    copied(results, tmp_path, "chapter5", "chapter5-ablations", "chapter4")
+    edit_manifest(tmp_path / "chapter4", complete=False)
+    done, reference = thesis("publish", tmp_path), tmp_path / "reference"
+    assert "chapter4 is not published. It is incomplete" in done.stderr
+    assert sorted(path.name for path in reference.iterdir()) == ["chapter5", "chapter5-ablations"]
+    study = contents(reference / "chapter5-ablations")
+    assert {Path(name).suffix for name in study} == {".csv", ".json", ".md"}
+    assert b"figures/" not in study["report/README.md"]
+    first = contents(reference / "chapter5")
+    assert {name.split("/")[0] for name in first} == {"scores.csv", "manifest.json", "report"}
+    assert "report/data/table-5-6.csv" in first
+    assert first["report/README.md"].index(b"## Claims") < first["report/README.md"].index(
+        b"## Sum"
+    )
+    assert cli("report", reference / "chapter5").exit_code == 0
+    assert contents(reference / "chapter5") == first
+
+
+def test_an_incomplete_study_is_left_out(results, tmp_path):
+    chapter = copied(results, tmp_path, "chapter5", "chapter5-ablations")
+    edit_manifest(tmp_path / "chapter5-ablations", complete=False)
+    done = thesis(chapter)
+    assert "chapter5-ablations is left out" in done.stderr
+    assert "Table 5.6 is left out" in done.stdout
+
+
+def test_a_fallback_run_is_not_compared(results, tmp_path):
+    fallback = copied(results, tmp_path, "chapter5").rename(tmp_path / "chapter5-builtin")
+    edit_manifest(fallback, name="chapter5-builtin")
+    for folder in (fallback, tmp_path / "chapter5"):
+        done = thesis(folder)
+        assert (done.exit_code, done.stdout.count("\n")) == (0, 1)
+        assert "not compared with the thesis" in done.stdout
+
+
+def test_a_wrong_folder_is_refused_with_the_cure(results, tmp_path):
+    for arguments, cure in [
+        ([tmp_path / "nothing"], "mcc run chapter5"),
+        ([results / "chapter5-ablations"], "Give the folder of chapter3"),
+        (["publish", tmp_path], "mcc run"),
+    ]:
+        done = thesis(*arguments)
+        assert done.exit_code == 2
+        assert cure in done.stderr
