@@ -55,14 +55,14 @@ def _tallies(labels: Ints, predicted: Ints, n_classes: int) -> list[Ints]:
 def balanced_accuracy(labels: Ints, predicted: Ints, probabilities: Floats) -> float:
     """The mean recall of the classes among the test rows."""
     right, true, _ = _tallies(labels, predicted, probabilities.shape[-1])
-    return np.mean(right[true > 0] / true[true > 0])
+    return float(np.mean(right[true > 0] / true[true > 0]))
 
 
 def macro_f1(labels: Ints, predicted: Ints, probabilities: Floats) -> float:
     """The mean F1 score of the classes that occur or are predicted."""
     right, true, claimed = _tallies(labels, predicted, probabilities.shape[-1])
     both = true + claimed
-    return np.mean(2 * right[both > 0] / both[both > 0])
+    return float(np.mean(2 * right[both > 0] / both[both > 0]))
 
 
 METRICS = {

@@ -22,7 +22,7 @@ def checked_weights(sample_weight: Any, n_rows: int) -> Floats:
     return weights
 
 
-class _DirectClassifier(BuiltInClassifier):
+class DirectClassifier(BuiltInClassifier):
     def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
         learner = self._learner()
         features, labels = self._read_training(X, y)
@@ -41,7 +41,7 @@ class _DirectClassifier(BuiltInClassifier):
         return self._model.probabilities(query)
 
 
-class C45Classifier(_DirectClassifier):
+class C45Classifier(DirectClassifier):
     """A C4.5 decision tree (Quinlan 1993) that behaves as Weka's J48 does.
 
     `confidence` sets how hard it prunes (lower is harder), and `min_leaf` the least rows in two
@@ -78,7 +78,7 @@ class C45Classifier(_DirectClassifier):
         return self
 
 
-class NeighborsClassifier(_DirectClassifier):
+class NeighborsClassifier(DirectClassifier):
     """Nearest neighbours on range-scaled columns (Aha et al. 1991), as in Weka's IBk.
 
     Rows that tie with the last neighbour all vote.
@@ -91,7 +91,7 @@ class NeighborsClassifier(_DirectClassifier):
         self.class_weight = class_weight
 
 
-class ForestClassifier(_DirectClassifier):
+class ForestClassifier(DirectClassifier):
     """A random forest (Breiman 2001) of unpruned trees, as in Weka.
 
     By default a node tries floor(log2(d + 1)) + 1 of the d columns.

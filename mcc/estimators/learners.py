@@ -21,7 +21,9 @@ class BuiltInClassifier(TableClassifier):
         check_values(params)
         return Learner(
             bind=self._trainer,
-            params={name: params[name] for name in self._trainer.defaults},
+            params={
+                name: value for name, value in params.items() if name in self._trainer.defaults
+            },
             check=check_values,
             gives_probabilities=self._trainer.gives_probabilities,
             seed=fixed_seed(params.get("random_state", 0)),
@@ -62,7 +64,7 @@ def learner_of(
         cure = suggest(calibration, get_args(Calibration))
         raise InputError(f"There is no calibration {calibration!r}. {cure}")
     # A subclass that overrides `fit` expects it to be called.
-    if isinstance(estimator, BuiltInClassifier) and estimator.fit.__module__.startswith("mcc."):  # type: ignore[attr-defined]
+    if isinstance(estimator, BuiltInClassifier) and estimator.fit.__module__.startswith("mcc."):
         learner = estimator._learner()
         settings = learner.params
     else:

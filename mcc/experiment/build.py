@@ -105,11 +105,11 @@ def check_outside_params(estimator: Any) -> None:
 
 
 def build_metric(entry: MetricEntry, code: UserCode) -> Metric:
-    """Return a metric that has been tried on a few rows."""
+    """Return a metric. A user's own has been tried on a few rows."""
+    if "." not in entry.kind:
+        return make_metric(entry.kind, entry.params)
     with trying_out(entry.kind):
-        metric = make_metric(
-            function_or_name(entry.kind, code), entry.params, entry.higher_is_better
-        )
+        metric = make_metric(code.load(entry.kind), entry.params, entry.higher_is_better)
         probabilities = np.random.default_rng(0).dirichlet(np.ones(3), size=12)
         metric(np.arange(12) % 3, probabilities.argmax(axis=1), probabilities)
     return metric

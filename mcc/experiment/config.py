@@ -86,7 +86,7 @@ class Config(Section):
     prepare: Prepare = Prepare()
     splits: Splits = Splits()
     metrics: Annotated[list[MetricEntry], OneOrMore, Distinct] = Field(
-        ["accuracy", "rectified_brier"],  # type: ignore[list-item]
+        ["accuracy", "rectified_brier"],
         min_length=1,
         validate_default=True,
         description="The first is the one that tables show by default.",

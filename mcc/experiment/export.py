@@ -8,7 +8,7 @@ from mcc.errors import InputError, suggest
 from mcc.estimators.reduction import ReductionClassifier
 from mcc.experiment.build import build_object, build_value, function_or_name
 from mcc.experiment.plan import study_class
-from mcc.experiment.reductions.config import ReductionEntry, ReductionsConfig
+from mcc.experiment.reductions.config import MULTICLASS, ReductionsConfig
 from mcc.experiment.reductions.parts import build_rule
 from mcc.experiment.source import Source
 from mcc.experiment.user_code import UserCode
@@ -31,7 +31,7 @@ def from_config(
     entry = config.learner(learner)
     reductions = {each.name: each for each in config.reductions}
     if entry.kind == "auto":
-        reductions = {"multi": ReductionEntry(name="multi", kind="multi")}
+        reductions = {"multi": MULTICLASS}
     if reduction not in reductions:
         raise InputError(f"{path} has no reduction {reduction!r}. {suggest(reduction, reductions)}")
     chosen, rest = reductions[reduction], reductions[reduction].rest_learner

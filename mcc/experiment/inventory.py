@@ -9,6 +9,7 @@ from mcc.metrics import METRICS
 from mcc.reductions.registry import REDUCTIONS
 from mcc.selection.space import SEARCHES
 from mcc.selection.strategies import STRATEGIES, is_oracle
+from mcc.stacking.combiners.registry import COMBINERS
 
 _LEARNER_SOURCES = {
     "c45": "Quinlan 1993",
@@ -49,6 +50,9 @@ def _sections() -> dict[str, list[tuple[str, str, str]]]:
         "Selection strategies": [_strategy(name) for name in STRATEGIES],
         "Searches (or any grid)": [(name, _line(each), "") for name, each in SEARCHES.items()],
         "Calibration": _CALIBRATIONS,
+        "Combiners, for stacking (or a function's dotted path)": [
+            (name, f"{each.summary}.", each.citation) for name, each in COMBINERS.items()
+        ],
         "Metrics (or a function's dotted path)": [
             (name, _line(each.measure), "") for name, each in METRICS.items()
         ],

@@ -67,7 +67,7 @@ class Ledger:
 
     def enter(self, entries: Sequence[Entry], record: Record) -> None:
         """Score the entries that share a record, and write that run's CSV."""
-        table = [[*self._columns, *_DETAILS]]
+        table: list[list[Any]] = [[*self._columns, *_DETAILS]]
         for entry in entries:
             run, self._rows[entry] = entry.run, []
             for method in run.methods:
@@ -79,7 +79,8 @@ class Ledger:
         self._store.write(f"runs/{self._store.stem_of(entries[0].key)}.csv", csv_text(table))
 
     def _facts(self) -> dict[str, Any]:
-        plan, datasets = self._plan, {}
+        plan = self._plan
+        datasets: dict[tuple[str, ...], dict[str, Any]] = {}
         for entry in plan.entries:
             run, dataset = entry.run, entry.run.data.dataset
             if (at := (dataset.name, *entry.sweep.values())) not in datasets:

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +20,7 @@ from mcc.experiment.plan import Entry, Plan
 from mcc.experiment.store import Store, open_store
 from mcc.experiment.study import Finished, MethodId
 from mcc.experiment.workers.cluster import ClusterPool
-from mcc.experiment.workers.job import Job, Pool
+from mcc.experiment.workers.job import Job, Pool, Task
 from mcc.experiment.workers.local import LocalPool
 from mcc.folders import safe_name
 from mcc.identity import digest
@@ -64,28 +64,14 @@ def missing_methods(
     return [each for key, each in wanted.items() if not (record and key in record.outcomes)]
 
 
-@dataclass(frozen=True)
-class _InTurn:
-    """The tasks of entries that share a run, whose outcomes go into one record."""
-
-    tasks: Sequence[Callable[..., Finished]]
-
-    def __call__(self, *arguments: object) -> Finished:
-        first, *others = (task(*arguments) for task in self.tasks)
-        for record, failures in others:
-            first.record.outcomes |= record.outcomes
-            first.failures.update(failures)
-        return first
-
-
 def _job(entries: list[Entry], store: Store, ledger: Ledger) -> Job:
     key, first = entries[0].key, entries[0]
 
-    def make_task() -> _InTurn:
+    def make_task() -> Task:
         stored, shares = store.load(key), defaultdict(list)
         for entry, method in missing_methods(entries, stored):
-            shares[entry].append(method)
-        return _InTurn([entry.run.task(methods, stored) for entry, methods in shares.items()])
+            shares[entry.run].append(method)
+        return first.run.joint_task(shares, stored)
 
     def finish(finished: Finished) -> None:
         if finished.record.outcomes:

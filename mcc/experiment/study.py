@@ -6,7 +6,7 @@ keys in the store. For the runs with missing methods it calls `warm_up`, execute
 `groundwork`, and then each `Run.task`, in workers. It stores the records and computes the metrics.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -63,6 +63,20 @@ class Finished(NamedTuple):
     """The reason for each method key that raised."""
 
 
+@dataclass(frozen=True)
+class _InTurn:
+    """The tasks of runs that share a key, whose outcomes go into one record."""
+
+    tasks: Sequence[Callable[..., Finished]]
+
+    def __call__(self, *arguments: object) -> Finished:
+        first, *others = (task(*arguments) for task in self.tasks)
+        for record, failures in others:
+            first.record.outcomes |= record.outcomes
+            first.failures.update(failures)
+        return first
+
+
 @dataclass(eq=False, kw_only=True)
 class Run:
     data: PreparedData
@@ -83,6 +97,10 @@ class Run:
     def task(self, missing: Sequence[MethodId], stored: Record | None) -> Task:
         """Return the work, which yields `Finished`. Raise InputError if it cannot be done."""
         raise NotImplementedError
+
+    def joint_task(self, missing: Mapping[Any, Sequence[MethodId]], stored: Record | None) -> Task:
+        """Return the work of all runs of this key, to which a sweep gave different methods."""
+        return _InTurn([run.task(methods, stored) for run, methods in missing.items()])
 
 
 class Study:

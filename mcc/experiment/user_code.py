@@ -34,7 +34,7 @@ class _Importer:
             self.modules = {}
         self.modules |= modules
         if self not in sys.meta_path:
-            sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+            sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
         if name not in self.modules:
@@ -173,3 +173,7 @@ class UserCode:
         kind = value.get("kind")
         own = [self.stamp(kind)] if isinstance(kind, str) and "." in kind else []
         return own + self.stamps_within([value[key] for key in sorted(value)])
+
+    def key_of(self, value: Any) -> str:
+        """Return a key of some config data and of all the code that it names."""
+        return digest(value, self.stamps_within(value))

@@ -20,6 +20,10 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]{0,40})")
 _FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 
 
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 def _scalar(event: yaml.ScalarEvent) -> Any:
     text = event.value
     if event.style or event.tag:
@@ -54,10 +58,10 @@ class _Reader:
     size: int = 0
 
     def _place(self, event: Any) -> str:
-        return f"{self.where}, line {event.start_mark.line + 1}"
+        return f"{self.where}, line {_line(event)}"
 
     def value(self, event: Any, path: KeyPath) -> Any:
-        self.lines.setdefault(path, event.start_mark.line + 1)
+        self.lines.setdefault(path, _line(event))
         is_alias = isinstance(event, yaml.AliasEvent)
         if is_alias and event.anchor not in self.anchors:
             raise InputError(
@@ -99,7 +103,7 @@ class _Reader:
                     f"{self._place(key)}: duplicate key '{key.value}', first given on line "
                     f"{self.lines[here]}. Remove or rename one."
                 )
-            self.lines[here] = key.start_mark.line + 1
+            self.lines[here] = _line(key)
             own[key.value] = self.value(next(self.events), here)
         merged = own.pop("<<", [])
         for base in merged if isinstance(merged, list) else [merged]:

@@ -76,7 +76,7 @@ class OutputCode(Reduction):
     def fit(self, training: Training) -> Decoder:
         code, on_margins = training.code, training.on_margins
         loss = "hamming" if self.decoding == "hamming" else self.loss or "squared"
-        weights = np.ones(code.shape)
+        weights: Floats = np.ones(code.shape)
         if self.decoding == "loss-weighted":
             signed = _signed(training.scores(), on_margins)
             loss, weights = (

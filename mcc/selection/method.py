@@ -59,8 +59,8 @@ class Method:
         self, settings: Sequence[Setting]
     ) -> list[tuple[Workbench, list[tuple[Subproblem, Setting]]]]:
         chosen = list(zip(self.subproblems, settings, strict=True))
-        rest = [(self.rest_bench, chosen[self.n_own :])] if self.rest_bench else []
-        return [(self.bench, chosen[: self.n_own]), *rest]
+        parts = (self.bench, chosen[: self.n_own]), (self.rest_bench, chosen[self.n_own :])
+        return [(bench, its) for bench, its in parts if bench]
 
     def committee(self, choices: Sequence[Choice], rows: Ints | None = None) -> Committee:
         parts = self._by_bench(choices)

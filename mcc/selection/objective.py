@@ -61,7 +61,7 @@ class Objective:
 
         source = "oracle" if self._oracle else "held out"
         bench.memo.charge([bench.key(source, *each) for each in staged])
-        keys = [bench.key(f"{source} curve", *each) for each in staged]
+        keys = [bench.key(f"{source} curve {self.rule.name}", *each) for each in staged]
         return [
             flat.reshape(2, -1) for flat in bench.memo.recall(bench.memo.lasting, keys, compute)
         ]

@@ -35,6 +35,8 @@ class Rule:
 
     metric: Metric = METRICS["accuracy"]
     ties: SearchTies = "first"
+    name: str = ""
+    """Keeps apart the curves of rules that share a memo."""
 
     def curve(
         self, labels: Ints, predicted: Ints, probabilities: Floats, folds: Ints, failed: Bools

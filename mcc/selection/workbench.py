@@ -69,7 +69,9 @@ class Workbench:
     @cached_property
     def _trainer(self) -> Trainer:
         weights = self.learner.row_weights(self.problem.labels)
-        return self.learner.bind(self.problem.features, weights)
+        trainer = self.learner.bind(self.problem.features, weights)
+        trainer.groups = self.problem.groups
+        return trainer
 
     @cached_property
     def _test_query(self) -> Query:

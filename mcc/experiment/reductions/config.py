@@ -54,6 +54,10 @@ class ReductionEntry(NamedSpec):
     )
 
 
+MULTICLASS = ReductionEntry.model_validate("multi")
+"""All that the kind `auto` runs under, as it is a whole recipe."""
+
+
 class ReductionsConfig(Config):
     """An experiment that compares reductions, learners and selection strategies."""
 
@@ -66,7 +70,7 @@ class ReductionsConfig(Config):
     ties: Ties = Field("larger-class", description="How a decoder's tied classes are settled.")
     cv: Several = Field(5, description="Inner folds, for searches, calibration and KDE.")
     search_metric: MetricEntry = Field(
-        "accuracy",  # type: ignore[assignment]
+        "accuracy",
         validate_default=True,
         description="What a search optimises.",
     )

@@ -19,7 +19,9 @@ def build_learner(spec: SearchedSpec, entry: LearnerEntry, code: UserCode) -> Le
 
 def build_rule(entry: LearnerEntry, code: UserCode) -> Rule:
     assert entry.search_metric and entry.search_ties
-    return Rule(build_metric(entry.search_metric, code), entry.search_ties)
+    metric = build_metric(entry.search_metric, code)
+    name = code.key_of([entry.search_metric.model_dump(), entry.search_ties])
+    return Rule(metric, entry.search_ties, name)
 
 
 def build_reduction(entry: ReductionEntry, code: UserCode) -> Reduction:

@@ -1,8 +1,8 @@
 """Checking and planning an experiment on reductions."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from mcc.data.split import draw_split, n_splits
 from mcc.errors import InputError, suggest
 from mcc.experiment.build import KINDS, build_object, check_outside_params, trying_out
 from mcc.experiment.reductions.config import (
+    MULTICLASS,
     LearnerEntry,
     ReductionEntry,
     ReductionsConfig,
@@ -31,6 +32,8 @@ from mcc.reductions.own_rule import OwnRule
 from mcc.reductions.ppc import PPC
 from mcc.results.record import Record
 from mcc.selection.learner import Learner
+
+_NO_PART_OF_A_FIT = {"repeats", "reductions", "selection", "search_metric", "search_ties"}
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,13 @@ class _ReductionsRun(Run):
             record=stored or Record(classes, data.row_numbers[split.test], test_labels),
         )
 
+    def joint_task(
+        self, missing: Mapping["_ReductionsRun", Sequence[MethodId]], stored: Record | None
+    ) -> ReductionsTask:
+        """One task, so that the methods share their fits."""
+        methods = {each.key: run.specs[each.key] for run, its in missing.items() for each in its}
+        return replace(self.task([], stored), methods=methods)
+
 
 class ReductionsStudy(Study):
     config_model = ReductionsConfig
@@ -78,6 +88,7 @@ class ReductionsStudy(Study):
     def __init__(self, config: ReductionsConfig, source: Source, code: UserCode) -> None:
         super().__init__(config, source, code)
         self._entries = {name: config.learner(name) for name in config.learners}
+        self._fitting_keys: dict[str, str] = {}
         self._built: dict[str, Learner] = {}
         self._reductions: dict[str, Reduction] = {}
         for name, entry in self._entries.items():
@@ -91,8 +102,8 @@ class ReductionsStudy(Study):
                     raise InputError(
                         f"'{wrong}' is not among the reductions. {suggest(wrong, names)}"
                     )
-            definition = entry.model_dump(exclude={"repeats", "reductions", "selection"})
-            self.learners[name] = digest(definition, code.stamps_within(definition))
+            self._fitting_keys[name] = code.key_of(entry.model_dump(exclude=_NO_PART_OF_A_FIT))
+            self.learners[name] = digest(self._fitting_keys[name], build_rule(entry, code).name)
         for place, reduction in enumerate(config.reductions):
             with source.at("reductions", place):
                 self._reductions[reduction.name] = self._checked_reduction(reduction, place)
@@ -121,18 +132,19 @@ class ReductionsStudy(Study):
 
     def _methods(self, name: str, skip: Callable[[str, str], None]) -> dict[MethodId, MethodSpec]:
         entry, methods = self._entries[name], {}
+        rule = self.learners[name]
         reductions = [r for r in self.config.reductions if r.name in (entry.reductions or [r.name])]
         if entry.kind == "auto":
-            reductions = [ReductionEntry(name="multi", kind="multi")]
+            reductions = [MULTICLASS]
         for reduction in reductions:
             if (entry.kind, reduction.kind) == ("svm", "multi"):
                 skip(f"{reduction.name} with {name}", "the SVM has no multiclass form of its own.")
                 continue
-            definition = reduction.model_dump(exclude={"name"})
-            stamps = self.code.stamps_within(definition)
+            definition = self.code.key_of(reduction.model_dump(exclude={"name"}))
             for selection in (entry.selection if entry.search is not None else None) or ["none"]:
-                key = digest(definition, stamps, selection, self.config.ties)
-                spec = MethodSpec(reduction, selection, self.config.ties)
+                is_searched = selection != "none" or reduction.rest_learner
+                key = digest(definition, selection, self.config.ties, rule if is_searched else "")
+                spec = MethodSpec(reduction, selection, self.config.ties, entry)
                 methods[MethodId(reduction.name, selection, key)] = spec
         return methods
 
@@ -178,7 +190,7 @@ class ReductionsStudy(Study):
             limits.RUNS.check(count, "The experiment")
             specs = {method.key: spec for method, spec in methods.items()}
             common = digest(
-                data.dataset.digest, data.row_numbers, self.config.seed, self.learners[name]
+                data.dataset.digest, data.row_numbers, self.config.seed, self._fitting_keys[name]
             )
             for repeat in range(count):
                 split = self._split(data, repeat)
@@ -197,18 +209,16 @@ class ReductionsStudy(Study):
         labels = np.arange(30) % 3
         rows = Features.numeric(np.random.default_rng(0).normal(size=(30, 2)) + labels[:, None])
         kinds = {"ht", "multi"} & {entry.kind for entry in self.config.reductions} | {"ppc"}
-        methods = {
-            kind: MethodSpec(ReductionEntry(name=kind, kind=kind), "none", "random")
-            for kind in kinds
-        }
-        for entry in self._entries.values():
-            if entry.kind in KINDS:
-                record = Record(["a", "b", "c"], np.arange(30), labels)
-                plain = entry.model_copy(update={"params": {}, "search": None})
-                with warnings.catch_warnings(action="ignore"):
-                    ReductionsTask(plain, methods, 0, rows, labels, None, rows, record)(
-                        1, self.code
-                    )
+        for entry in (each for each in self._entries.values() if each.kind in KINDS):
+            plain = entry.model_copy(update={"params": {}, "search": None})
+            methods = {
+                kind: MethodSpec(ReductionEntry.model_validate(kind), "none", "random", plain)
+                for kind in (["multi"] if entry.kind == "auto" else kinds)
+            }
+            record = Record(["a", "b", "c"], np.arange(30), labels)
+            task = ReductionsTask(plain, methods, 0, rows, labels, None, rows, record)
+            with warnings.catch_warnings(action="ignore"):
+                task(1, self.code)
 
 
 STUDY = ReductionsStudy

@@ -14,7 +14,6 @@ from mcc.experiment.reductions.parts import build_learner, build_reduction, buil
 from mcc.experiment.study import Finished
 from mcc.experiment.user_code import UserCode
 from mcc.experiment.workers.job import reason_for
-from mcc.identity import digest
 from mcc.learners.base import LEFT_OUT
 from mcc.reductions.verdict import Ties
 from mcc.results.record import CURVE_POINT, Outcome, Record
@@ -30,6 +29,8 @@ class MethodSpec(NamedTuple):
     reduction: ReductionEntry
     selection: str
     ties: Ties
+    learner: LearnerEntry
+    """For its search's metric and tie rule, which may differ between a run's methods."""
 
 
 def _as_json(value: Any) -> Any:
@@ -101,17 +102,16 @@ class ReductionsTask:
         bench = Workbench(
             build_learner(self.learner, self.learner, code), problem, memo, "", threads
         )
-        rule = build_rule(self.learner, code)
         failures = {}
-        for key, (entry, selection, ties) in self.methods.items():
+        for key, (entry, selection, ties, searcher) in self.methods.items():
             try:
                 rest_bench = None
                 if entry.rest_learner:
-                    rest = entry.rest_learner.model_dump()
                     learner = build_learner(entry.rest_learner, self.learner, code)
-                    name = digest(rest, code.stamps_within(rest))
+                    name = code.key_of(entry.rest_learner.model_dump())
                     rest_bench = Workbench(learner, problem, memo, name, threads)
                 method = Method(bench, build_reduction(entry, code), ties, rest_bench)
+                rule = build_rule(searcher, code)
                 record.outcomes[key] = self._outcome(method, selection, rule, present)
             except Exception as error:
                 failures[key] = reason_for(error)

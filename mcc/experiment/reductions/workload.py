@@ -28,7 +28,7 @@ def workload(
 ) -> tuple[int, float]:
     """Return the fits and the seconds. A subproblem that methods share counts once."""
     columns = {tuple(column) for code in codes if code is not None for column in code.T.tolist()}
-    shares = [np.count_nonzero(column) / len(column) for column in columns]
+    shares = [int(np.count_nonzero(column)) / len(column) for column in columns]
     shares += [1.0] * any(code is None for code in codes)
     is_searched = learner.space is not None and entry.selection != ["none"]
     n_validated = int(bool(learner.calibrator) or decoder_learns)

@@ -1,0 +1,38 @@
+# Shared against independent selection for PPC and random codes, under both tie rules.
+name: beyond-selection
+datasets:
+  - thesis:anneal
+  - thesis:arrhythmia
+  - thesis:authorship
+  - thesis:autos
+  - thesis:cars
+  - thesis:collins
+  - {path: thesis:dj30-1985-2003, prepare: {max_classes: 20, subsample_rows: 200}}
+  - thesis:ecoli
+  - thesis:eucalyptus
+  - thesis:halloffame
+  - thesis:hypothyroid
+  - {path: thesis:letter, prepare: {max_classes: 18, subsample_rows: 204}}
+  - thesis:mfeat-morphological
+  - thesis:optdigits
+  - thesis:page-blocks
+  - thesis:segment
+  - thesis:synthetic-control
+  - thesis:vehicle
+  - thesis:vowel
+  - thesis:waveform
+fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
+  builtin:balance-scale, builtin:synthetic-control, builtin:led]
+prepare:
+  min_class_rows: 21
+  deduplicate: true
+  drop_constant: true
+  max_rows: 450
+  rows_per_class: 20
+splits: {repeats: 5}
+learners:
+  svm: {kind: svm, search: svm121}
+reductions: [ova, all-pairs, ppc, ecoc-dense, ecoc-sparse]
+selection: [shared, independent]
+ties: random
+sweep: {search_ties: [first, brier]}
