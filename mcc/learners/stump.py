@@ -56,7 +56,7 @@ def _best_split(
     best, best_column, best_cut = x_log_x(n) - class_terms(counts, terms), -1, 0.0
     for column in range(len(columns.values)):
         nominal, count = columns.n_values[column] > 0, merge_rows(entries, column, rows, weights)
-        if count == 0 or values[0] == values[count - 1]:
+        if count == 0:
             continue
         if nominal:
             count = weigh_values(entries, count, counts, terms, n)

@@ -123,11 +123,14 @@ def _descend(
 def _raised_estimate(
     columns: Columns, sample: Sample, draft: Draft, confidence: Confidence, stack: Ints, node: int
 ) -> float:
-    """Estimate the errors of the subtree at `stack[0]` if it had all the rows of `node`."""
+    """Estimate the errors of the subtree at `stack[0]` if it had all the rows of `node`.
+
+    Give up once the estimate is too high to change what becomes of `node`.
+    """
     for field in (START, STOP):
         draft.nodes[stack[0], field] = draft.nodes[node, field]
     total, top = 0.0, int64(1)
-    while top:
+    while top and total <= draft.tree_errors[node] + SIMPLICITY_BONUS:
         top, estimate, _ = _descend(columns, sample, draft, confidence, stack, top)
         total += estimate
     return total

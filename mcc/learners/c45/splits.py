@@ -135,7 +135,7 @@ def _collect_offers(n_values: Ints, sample: Sample, search: Search, rows: Ints, 
         offer = search.offers[column]
         offer[0], offer[1], offer[2] = NO_OFFER, 0.0, 0.0
         count = merge_rows(entries, column, rows, sample.weights)
-        if entries.values[0] == entries.values[count - 1]:
+        if count == 0:
             continue
         if not n_values[column]:
             weigh_cuts(entries, count, counts, terms, n)

@@ -41,6 +41,7 @@ class Ranking(NamedTuple):
     """Each bin's value, in rising order."""
     labels: Ints
     n_levels: Ints
+    """0 for a column that is constant, whose other rows here are not filled in."""
 
 
 @kernel_with(**ALLOCATING)
@@ -63,6 +64,9 @@ def rank_rows(columns: Columns, rows: Ints, labels: Ints, n_classes: int) -> Ran
             kept[count] = order[index]
             count += in_use[order[index]]
         order = kept if len(rows) < n_rows else order
+        if not len(rows) or values[order[0]] == values[order[len(rows) - 1]]:
+            ranking.n_levels[column] = 0
+            continue
         for each in range(n_classes):
             latest[each] = -1
         n_levels, first_of_value, last = 0, 0, np.nan

@@ -109,9 +109,10 @@ def count_classes(labels: Ints, weights: Floats, rows: Ints, counts: Floats) -> 
     for label in range(len(counts)):
         counts[label] = 0
     total = 0.0
-    for row in rows:
-        counts[np.uint64(labels[row])] += weights[row]
-        total += weights[row]
+    for index in range(len(rows)):
+        weight = weights[rows[index]]
+        counts[np.uint64(labels[rows[index]])] += weight
+        total += weight
     return total
 
 

@@ -15,6 +15,7 @@ from mcc.learners.trees.bins import Bins, Ranking, list_filled, new_bins, rank_r
 from mcc.learners.trees.columns import Columns
 from mcc.learners.trees.compiled import ALLOCATING, INLINED, INNER
 
+STRANDS = 4
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _SERIES = tuple(2 / math.log(2) / power for power in range(15, 0, -2))
 
@@ -67,20 +68,46 @@ def new_entries(columns: Columns, rows: Ints, labels: Ints, n_classes: int) -> E
 
 
 @kernel_with(**INLINED)
-def merge_rows(entries: Entries, column: int, rows: Ints, weights: Floats) -> int:
-    """Fill the entries' values, labels and weights, and return their number."""
-    ranking, bins = entries.ranking, entries.bins
-    ranks, levels, labels = ranking.ranks[column], ranking.levels[column], ranking.labels[column]
+def _sum_in_strands(
+    entries: Entries, ranks: Ints, n_levels: int, rows: Ints, weights: Floats
+) -> int:
+    """Sum few bins over many rows, in several copies: each addition to one must await the last."""
+    sums, count = entries.sums, 0
     for index in range(len(rows)):
-        rank = ranks[rows[index]]
-        entries.sums[rank] += weights[rows[index]]
-        bins.flags[rank] = -1
-    count = list_filled(bins, ranks, ranking.n_levels[column], rows)
+        place = np.uint64(STRANDS * ranks[rows[index]] + (index & (STRANDS - 1)))
+        sums[place] += weights[rows[index]]
+    for rank in range(n_levels):
+        total = 0.0
+        for strand in range(STRANDS):
+            total += sums[np.uint64(STRANDS * rank + strand)]
+            sums[np.uint64(STRANDS * rank + strand)] = 0
+        entries.bins.filled[np.uint64(count)], entries.weights[np.uint64(count)] = rank, total
+        count += total > 0
+    return count
+
+
+@kernel_with(**INLINED)
+def merge_rows(entries: Entries, column: int, rows: Ints, weights: Floats) -> int:
+    """Fill the entries' values, labels and weights; return their number, or 0 for a lone value."""
+    ranking, bins, n_levels = entries.ranking, entries.bins, entries.ranking.n_levels[column]
+    ranks, levels, labels = ranking.ranks[column], ranking.levels[column], ranking.labels[column]
+    if n_levels == 0:
+        return 0
+    if STRANDS * n_levels <= len(rows):
+        count = _sum_in_strands(entries, ranks, n_levels, rows, weights)
+    else:
+        for index in range(len(rows)):
+            rank = ranks[rows[index]]
+            entries.sums[rank] += weights[rows[index]]
+            bins.flags[rank] = -1
+        count = list_filled(bins, ranks, n_levels, rows)
+        for index in range(count):
+            rank = bins.filled[index]
+            entries.weights[index], entries.sums[rank] = entries.sums[rank], 0
     for index in range(count):
         rank = bins.filled[index]
         entries.values[index], entries.labels[index] = levels[rank], labels[rank]
-        entries.weights[index], entries.sums[rank] = entries.sums[rank], 0
-    return count
+    return count if entries.values[0] < entries.values[count - 1] else 0
 
 
 @kernel_with(**INNER)
