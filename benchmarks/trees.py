@@ -156,8 +156,11 @@ def ppc_with_weka_j48(
 
 
 def _compare(name: str, job: Job, ours: Callable[[Job], Timed], peer: Timed | None) -> None:
-    ours(job)  # Compiles, or loads the compiled code.
-    probabilities, seconds = ours(job)
+    probabilities, _ = ours(job)  # Compiles, or loads the compiled code.
+    times: list[float] = []
+    while sum(times) < 1:
+        times.append(ours(job)[1])
+    seconds = sum(times) / len(times)
     line = f"{name:<28} mcc {1e3 * seconds / len(job.problems):8.3f} ms a model"
     if peer is not None:
         difference = np.abs(probabilities - peer[0]).mean()

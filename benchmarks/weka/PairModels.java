@@ -3,6 +3,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import weka.classifiers.trees.J48;
 import weka.core.Instance;
@@ -13,13 +14,15 @@ import weka.core.Instances;
  *
  * <p>Arguments: training and test ARFF files whose last column is a placeholder class {0,1}, and a
  * file with a line for each problem and a character for each training row: 0, 1, or - to leave it
- * out. Prints a line of test probabilities of class 1 for each problem, then the CPU seconds.
+ * out. Prints a line of test probabilities of class 1 for each problem, then the CPU seconds of
+ * one pass over the problems, as the mean of a second or more of passes.
  *
  * <p>The time is that of this thread inside Weka's fitting and scoring. Start-up, warm-up, reading,
  * relabelling and the JVM's compiler and garbage threads are all left out, in Weka's favour.
  */
 public class PairModels {
     private static final long WARM_UP_NANOSECONDS = 3_000_000_000L;
+    private static final long LEAST_NANOSECONDS = 1_000_000_000L;
     private static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
     private static long nanoseconds = 0;
 
@@ -31,14 +34,17 @@ public class PairModels {
             score(relabel(training, problems.get(turn % problems.size())), test);
         }
         nanoseconds = 0;
-        for (String problem : problems) {
-            StringBuilder line = new StringBuilder();
-            for (double probability : score(relabel(training, problem), test)) {
-                line.append(probability).append(' ');
+        double[][] probabilities = new double[problems.size()][];
+        int passes = 0;
+        for (; nanoseconds < LEAST_NANOSECONDS; passes++) {
+            for (int problem = 0; problem < probabilities.length; problem++) {
+                probabilities[problem] = score(relabel(training, problems.get(problem)), test);
             }
-            System.out.println(line);
         }
-        System.out.println(nanoseconds / 1e9);
+        for (double[] line : probabilities) {
+            System.out.println(Arrays.toString(line).replaceAll("[\\[\\],]", ""));
+        }
+        System.out.println(nanoseconds / 1e9 / passes);
     }
 
     private static Instances read(String path) throws Exception {
