@@ -15,15 +15,19 @@ _MOST_NAMED_CURVES = len(_OTHER_COLOURS)
 
 
 def dot_rows(
-    ours: pd.DataFrame, theirs: pd.DataFrame, label: str, errors: pd.DataFrame | None = None
+    ours: pd.DataFrame,
+    theirs: pd.DataFrame,
+    label: str,
+    errors: pd.DataFrame | None = None,
+    first_colour: int = 0,
 ) -> Figure:
     """A line for each row and a colour for each column: our dot filled, the thesis's open."""
     n_rows, n_columns = ours.shape
-    figure, axes = plot_area(4.6, n_rows * (0.1 + 0.085 * n_columns))
+    figure, axes = plot_area(4.6, max(3.0, n_rows * (0.06 + 0.08 * n_columns)))
     handles: list[Artist] = []
     for place, column in enumerate(ours):
         y = np.arange(n_rows) + (place + 1) / (n_columns + 1)
-        colour, marker = COLOURS[place], MARKERS[place]
+        colour, marker = COLOURS[first_colour + place], MARKERS[first_colour + place]
         if errors is not None:
             axes.hlines(y, ours[column] - errors[column], ours[column] + errors[column], colour)
         axes.plot(theirs[column], y, marker, color=colour, mfc="none", ms=5, mew=0.8)

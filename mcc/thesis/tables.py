@@ -9,7 +9,6 @@ import pandas as pd
 from mcc.report.document import Strong, Table
 from mcc.report.labels import ORACLE_KEY, ORACLE_MARK
 from mcc.stats.compare import Pair
-from mcc.stats.experiment import counted
 from mcc.thesis import published
 from mcc.thesis.checks import ALPHA, mean_ranks, shown
 from mcc.thesis.designs import study_of
@@ -78,9 +77,21 @@ def _interleaved(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     return [cell for both in zip(ours, theirs, strict=True) for cell in both]
 
 
+def _one_set_table(both: Paired) -> Table:
+    sides = [(both.ours, both.deviations), (both.theirs, both.their_deviations)]
+    cells = [_cells(means.iloc[0], deviations.iloc[0]) for means, deviations in sides]
+    caption = (
+        f"Mean {METRIC_NAMES[both.metric]} (%) ± standard deviation with {both.learner} on "
+        f"{both.theirs.index[0]}."
+    )
+    return Table(caption, ["Method", "Ours", "Thesis"], list(zip(both.theirs, *cells, strict=True)))
+
+
 def score_table(table: str, evidence: Evidence) -> Shown:
     both = paired(evidence, table)
     ours, theirs = both.ours, both.theirs
+    if len(theirs) == 1:
+        return Shown(_one_set_table(both), both.long())
     has_room = len(theirs.columns) <= _MOST_METHODS_WITH_DEVIATIONS
     sides = [(ours, both.deviations), (theirs, both.their_deviations)]
     rows = []
@@ -94,10 +105,10 @@ def score_table(table: str, evidence: Evidence) -> Shown:
     ]
     caption = (
         f"Mean {METRIC_NAMES[both.metric]} (%){' ± standard deviation' if has_room else ''} with "
-        f"{both.learner} on {counted(len(rows), 'data set')}: ours, then the thesis's."
+        f"{both.learner} on {len(rows)} data sets: ours, then the thesis's."
     )
     header = ["Data set", *_interleaved(list(theirs), ["thesis"] * len(theirs.columns))]
-    return Shown(Table(caption, header, rows, footer=footer if rows[1:] else ()), both.long())
+    return Shown(Table(caption, header, rows, footer=footer), both.long())
 
 
 def score_exhibit(table: str, folded_as: str = "") -> Exhibit:

@@ -88,7 +88,7 @@ def _relative(table: str, evidence: Evidence) -> Shown:
     metric = METRIC_NAMES[both.metric]
     return figure(
         f"Each reduction's {metric} less that of the multiclass {both.learner}.",
-        partial(dot_rows, ours, theirs, f"Gain in {metric} (points)"),
+        partial(dot_rows, ours, theirs, f"Gain in {metric} (points)", first_colour=1),
         ours.join(theirs.add_suffix("_thesis")).reset_index(),
     )
 
