@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, get_args
 
+from sklearn.base import BaseEstimator, is_regressor
+
 from mcc.errors import InputError, suggest
 from mcc.estimators.base import TableClassifier, fixed_seed
 from mcc.learners.base import Params
@@ -43,6 +45,10 @@ def _outside_learner(estimator: Any, balanced: bool) -> Learner:
         raise InputError(
             f"{estimator!r} is not a scikit-learn classifier. Give an instance that has fit, "
             "predict and get_params."
+        )
+    if isinstance(estimator, BaseEstimator) and is_regressor(estimator):
+        raise InputError(
+            f"{name} is not a scikit-learn classifier, but a regressor. Choose another."
         )
     if balanced and weight_argument(estimator) is None:
         raise InputError(

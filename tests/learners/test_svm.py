@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+from sklearn.datasets import load_wine, make_classification
+from sklearn.isotonic import IsotonicRegression
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+
+import mcc
+from mcc.data.features import Features
+from mcc.learners.base import LEFT_OUT, Query, Request
+from mcc.learners.calibration import calibrate, calibrated_each
+from mcc.learners.grid import grid_scores
+from mcc.learners.svm import SVMTrainer
+
+
+def noisy(n_rows=150, seed=0, n_features=6):
+    return make_classification(n_rows, n_features, n_redundant=0, flip_y=0.15, random_state=seed)
+
+
+@pytest.mark.parametrize("n_rows", [15, 16, 17, 200])
+@pytest.mark.parametrize(("C", "gamma"), [(1, "scale"), (0.1, "auto"), (30, 0.02), (100, 2.0)])
+def test_decision_values_are_svcs(n_rows, C, gamma):
+    X, y = noisy(n_rows + 50, n_rows)
+    ours = mcc.SVMClassifier(C, gamma).fit(X[50:], y[50:])
+    theirs = SVC(C=C, gamma=gamma, tol=1e-6).fit(X[50:], y[50:])
+    np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=0.01)
+
+
+def test_pairwise_margins_and_class_weights_are_svcs():
+    X, y = load_wine(return_X_y=True)
+    ours = mcc.SVMClassifier(0.3, standardize=True, class_weight="balanced").fit(X, y)
+    theirs = SVC(C=0.3, class_weight="balanced", decision_function_shape="ovo").fit(scale(X), y)
+    expected = theirs.decision_function(scale(X))
+    np.testing.assert_allclose(ours.pairwise_margins(X), expected, atol=0.01)
+
+
+@pytest.mark.parametrize(("C", "gamma"), [(30_000, 0.01), (3000, 0.3), (30_000, 1e-6)])
+def test_a_hard_problem_closes_its_duality_gap(C, gamma):
+    X, y = noisy(200, 1, 2)
+    model = SVMTrainer(Features.numeric(X)).fit(y, 2, {"C": C, "gamma": gamma}, 0)
+    vectors, signs = X[model.support], 2 * y - 1
+    square = model.beta @ np.expm1(-gamma * cdist(vectors, vectors, "sqeuclidean")) @ model.beta
+    margins = model.scores(Query(Features.numeric(X))).raw
+    primal = square / 2 + C * np.maximum(1 - signs * margins, 0).sum()
+    dual = np.abs(model.beta).sum() - square / 2
+    assert abs(model.beta.sum()) < 1e-6 * C
+    assert np.abs(model.beta).max() <= C
+    assert primal == pytest.approx(dual, rel=0.005)
+
+
+def test_tiny_margins_are_as_precise_as_large_ones():
+    """With a fixed tolerance these were mostly solver error, which calibration then stretched."""
+    X, y = noisy(200)
+    y[:40] = 0
+    ours = mcc.SVMClassifier(0.03, 1e-3).fit(X, y).decision_function(X)
+    theirs = SVC(C=0.03, gamma=1e-3, tol=1e-9).fit(X, y).decision_function(X)
+    assert np.ptp(theirs) < 0.05
+    assert np.abs(ours - theirs).max() < 0.01 * np.ptp(theirs)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_search_scores_every_row_by_its_own_folds_model(threads):
+    X, y = load_wine(return_X_y=True)
+    X, folds = scale(X), np.random.default_rng(0).permutation(len(y)) % 4
+    grid = [{"C": C, "gamma": g} for g in (0.3, 0.01, 900.0, 1000.0) for C in (8.0, 0.5)]
+    grid.append({"C": 0.1, "gamma": 0.1})
+    labellings = [np.array(sides)[y] for sides in ([1, 0, LEFT_OUT], [0, 1, 0])]
+    requests = [Request(labels, None, grid, 0) for labels in labellings]
+    trainer = SVMTrainer(Features.numeric(X))
+    held_out = grid_scores(trainer, requests, folds, threads)
+    queried = grid_scores(trainer, requests, Query(Features.numeric(X[:20] + 0.1)), threads)
+    for labels, scores, on_query in zip(labellings, held_out, queried, strict=True):
+        for place, params in enumerate(grid):
+            svc, used = SVC(**params, tol=1e-6), labels != LEFT_OUT
+            expected = svc.fit(X[used], labels[used]).decision_function(X[:20] + 0.1)
+            np.testing.assert_allclose(on_query.raw[place], expected, atol=0.01)
+            for fold in range(4):
+                svc.fit(X[used & (folds != fold)], labels[used & (folds != fold)])
+                expected = svc.decision_function(X[folds == fold])
+                np.testing.assert_allclose(scores.raw[place, folds == fold], expected, atol=0.01)
+
+
+def test_past_the_memory_budget_no_kernel_matrix_is_made(monkeypatch):
+    X, y = noisy(400)
+    expected = mcc.SVMClassifier().fit(X, y).predict_proba(X)
+    monkeypatch.setenv("MCC_MEMORY_MB", "1")
+    monkeypatch.setattr("mcc.learners.svm.padded_distances", None)
+    monkeypatch.setattr("mcc.learners.svm_search.padded_distances", None)
+    np.testing.assert_allclose(mcc.SVMClassifier().fit(X, y).predict_proba(X), expected, atol=0.01)
+
+
+def platt_targets(labels):
+    positives, negatives = labels.sum(), (1 - labels).sum()
+    return np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
+
+
+@pytest.mark.parametrize("gap", [0.7, 3, 50])
+def test_platt_minimises_its_loss(gap):
+    rng = np.random.default_rng(1)
+    labels = (rng.random(90) < 0.3).astype(np.int64)
+    scores, targets = rng.normal(size=90) + gap * labels, platt_targets(labels)
+
+    def loss(fit):
+        u = fit[0] * scores + fit[1]
+        return (targets * u + np.logaddexp(0, -u)).sum()
+
+    slope, offset = minimize(loss, [0, 0], method="Nelder-Mead", tol=1e-10).x
+    fitted = calibrate("platt", scores, labels, np.ones(90))(scores)
+    np.testing.assert_allclose(fitted, expit(-slope * scores - offset), atol=1e-5)
+    assert fitted.mean() == pytest.approx(targets.mean(), abs=1e-6)
+    in_a_search = calibrated_each("platt", scores[None], labels, np.ones(90))
+    np.testing.assert_allclose(in_a_search[0], fitted, atol=1e-9)
+
+
+@pytest.mark.parametrize("slope", [0.0, 1e-4, -2.0])
+def test_scores_that_are_flat_or_backwards_give_the_prior(slope):
+    labels = (np.arange(40) < 10).astype(np.int64)
+    fitted = calibrate("platt", slope * labels, labels, np.ones(40))(np.array([-5.0, 0, 5]))
+    np.testing.assert_allclose(fitted, platt_targets(labels).mean())
+
+
+def test_isotonic_is_scikit_learns_on_the_subproblems_rows():
+    rng = np.random.default_rng(2)
+    labels = rng.integers(-1, 2, 120)
+    scores, used = rng.normal(size=120).round(1) + labels, labels != LEFT_OUT
+    calibrator, queries = calibrate("isotonic", scores, labels, np.ones(120)), np.linspace(-9, 9)
+    expected = IsotonicRegression(out_of_bounds="clip").fit(scores[used], labels[used])
+    np.testing.assert_allclose(calibrator(queries), expected.predict(queries))
+    assert calibrator(scores[used]).mean() == pytest.approx(labels[used].mean())
