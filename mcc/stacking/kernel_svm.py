@@ -77,8 +77,6 @@ class KernelSVMTrainer(Trainer):
         "coef0": 0.0,
         "tol": 0.001,
     }
-    groups: Ints | None = None
-    """Rows of one group share a calibration fold."""
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
         return self.fit_many(labels, n_classes, [params], seed)[0]

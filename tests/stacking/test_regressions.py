@@ -148,3 +148,16 @@ def test_nonnegative_weights_match_a_bounded_solver(make_validation):
     assert blend.weights.min() == 0
     scores = blend.scores(validation.probabilities)[:, 0]
     np.testing.assert_allclose(scores, inputs @ oracle.x, atol=1e-5)
+
+
+def test_the_lasso_search_outlasts_a_bad_first_step(make_validation, monkeypatch):
+    validation = make_validation()
+
+    def path(design, target, penalties, alpha):
+        """Keeps no member at first, then takes one step the wrong way."""
+        exact = elastic_net.elastic_net_path(design, target, penalties, alpha)
+        for penalty, weights in zip(penalties, exact, strict=True):
+            yield weights * np.sign(0.06 - penalty) * (penalty < 0.08)
+
+    monkeypatch.setattr("mcc.stacking.combiners.penalised.elastic_net_path", path)
+    assert max(fit("sg-lasso", validation).info["penalties"]) < 0.06

@@ -53,7 +53,8 @@ class _Regression:
         folds = [self._fold_errors(*fold, target, penalties) for fold in self._fold_designs]
         for place, fold_errors in enumerate(zip(*folds, strict=True)):
             errors[place] = sum(fold_errors)
-            best = int(errors.argmin())
+            # The last of equals, since all the penalties that keep no member tie.
+            best = int(np.flatnonzero(errors == errors.min())[-1])
             is_far = penalties[place] * HOPELESS_FACTOR <= penalties[best]
             if stop_early and is_far and errors[place] > errors[best]:
                 break
