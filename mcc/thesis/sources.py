@@ -39,10 +39,10 @@ def _read_study(folder: Path, name: str) -> Study:
     for key in experiment.sweep:
         columns[key.rpartition(".")[2]] = pd.to_numeric(scores[key], errors="coerce")
     table = pd.DataFrame(columns)
-    # A method that ran under several selections is not the thesis's method.
-    is_ambiguous = table.duplicated(keep=False)
+    # The thesis runs no method under several selections, and sweeps only numbers.
+    is_foreign = table.duplicated(keep=False) | table.isna().any(axis=1)
     metrics = 100 * scores[[metric for metric in _METRICS if metric in scores]]
-    return Study(table.join(metrics)[~is_ambiguous], facts.set_index("name"), folder)
+    return Study(table.join(metrics)[~is_foreign], facts.set_index("name"), folder)
 
 
 def read_chapter(folder: Path, chapter: str) -> Evidence:

@@ -39,6 +39,8 @@ def _lasso(evidence: Evidence) -> Shown:
     both = paired(evidence, "3.2")
     ours, theirs = both.ours["sg-lasso"], both.theirs["sg-lasso"]
     widest = (ours - theirs).idxmax()
+    our_lead = (both.ours["sg-ridge"] - ours).mean()
+    their_lead = (both.theirs["sg-ridge"] - theirs).mean()
     outcome = "does not survive: they do not differ significantly"
     if pair.winner:
         outcome = "survives" if pair.winner == "sg-ridge" else "is reversed"
@@ -47,7 +49,8 @@ def _lasso(evidence: Evidence) -> Shown:
         f"{widest} ours scores {ours[widest]:.2f}% against {theirs[widest]:.2f}%. Our ridge "
         f"averages {both.ours['sg-ridge'].mean():.2f}%; it beats our lasso on {pair.wins} data "
         f"sets and loses on {pair.losses} (Wilcoxon, p = {pair.p:.2g}). So the finding that ridge "
-        f"beats lasso {outcome}."
+        f"beats lasso {outcome}. Ridge's mean lead is {our_lead:.2f} points here, and "
+        f"{their_lead:.2f} in the thesis."
     )
     return Shown(Paragraph(text))
 

@@ -18,7 +18,8 @@ Row = tuple[object, ...]
 
 
 def _swept(run: StoredRun) -> dict[str, float]:
-    return {key.rpartition(".")[2]: float(value) for key, value in run.sweep.items()}
+    values = pd.to_numeric(pd.Series(run.sweep), errors="coerce")
+    return {key.rpartition(".")[2]: float(value) for key, value in values.items()}
 
 
 def _error_rows(runs: Iterator[StoredRun]) -> Iterator[Row]:
