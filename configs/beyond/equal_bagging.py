@@ -16,5 +16,5 @@ class EqualBagging(DirectClassifier):
 
     _trainer = _Trainer
 
-    def __init__(self, class_weight: str | None = None) -> None:
-        self.class_weight = class_weight
+    def __init__(self, balanced: bool = False) -> None:
+        self.balanced = balanced

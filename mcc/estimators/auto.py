@@ -46,10 +46,10 @@ class _AutoTrainer(Trainer):
         present, compact = np.unique(labels[used], return_inverse=True)
         groups = None if self.groups is None else self.groups[used]
         problem = Problem(self.features.take(used), compact, seed, groups=groups)
-        class_weight = "balanced" if np.ptp(self.weights) else None
+        balanced = bool(np.ptp(self.weights))
         members = []
         for estimator, search, reduction in _RECIPE:
-            learner = learner_of(estimator, search, class_weight=class_weight)
+            learner = learner_of(estimator, search, balanced=balanced)
             method = Method(
                 Workbench(learner, problem, Memo()), make_reduction(reduction, {}), "larger-class"
             )
@@ -67,6 +67,6 @@ class AutoClassifier(DirectClassifier):
 
     _trainer = _AutoTrainer
 
-    def __init__(self, *, class_weight: str | None = None, random_state: Any = 0) -> None:
-        self.class_weight = class_weight
+    def __init__(self, *, balanced: bool = False, random_state: Any = 0) -> None:
+        self.balanced = balanced
         self.random_state = random_state

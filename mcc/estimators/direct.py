@@ -59,7 +59,7 @@ class C45Classifier(DirectClassifier):
         binary_splits: bool = False,
         reduced_error_pruning: bool = False,
         subtree_raising: bool = True,
-        class_weight: str | None = None,
+        balanced: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.confidence = confidence
@@ -68,7 +68,7 @@ class C45Classifier(DirectClassifier):
         self.binary_splits = binary_splits
         self.reduced_error_pruning = reduced_error_pruning
         self.subtree_raising = subtree_raising
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -86,9 +86,9 @@ class NeighborsClassifier(DirectClassifier):
 
     _trainer = NeighborsTrainer
 
-    def __init__(self, n_neighbors: int = 1, *, class_weight: str | None = None) -> None:
+    def __init__(self, n_neighbors: int = 1, *, balanced: bool = False) -> None:
         self.n_neighbors = n_neighbors
-        self.class_weight = class_weight
+        self.balanced = balanced
 
 
 class ForestClassifier(DirectClassifier):
@@ -105,11 +105,11 @@ class ForestClassifier(DirectClassifier):
         *,
         max_features: int | str | None = None,
         criterion: str = "entropy",
-        class_weight: str | None = None,
+        balanced: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_features = max_features
         self.criterion = criterion
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state

@@ -29,7 +29,7 @@ class BuiltInClassifier(TableClassifier):
             check=check_values,
             gives_probabilities=self._trainer.gives_probabilities,
             seed=fixed_seed(params.get("random_state", 0)),
-            balanced=params["class_weight"] == "balanced",
+            balanced=params["balanced"],
         )
 
 
@@ -53,7 +53,7 @@ def _outside_learner(estimator: Any, balanced: bool) -> Learner:
     if balanced and weight_argument(estimator) is None:
         raise InputError(
             f"{name} takes no sample_weight, so its classes cannot be balanced. "
-            "Leave class_weight unset for it."
+            "In a config, give it `class_weight: null`."
         )
     gives_margins = hasattr(estimator, "decision_function")
     gives_probabilities = hasattr(estimator, "predict_proba") or not gives_margins
@@ -62,9 +62,9 @@ def _outside_learner(estimator: Any, balanced: bool) -> Learner:
 
 
 def learner_of(
-    estimator: Any, search: Any = None, calibration: Any = "auto", class_weight: Any = None
+    estimator: Any, search: Any = None, calibration: Any = "auto", balanced: bool = False
 ) -> Learner:
-    check_values({"class_weight": class_weight})
+    check_values({"balanced": balanced})
     calibration = calibration or "none"
     if calibration not in get_args(Calibration):
         cure = suggest(calibration, get_args(Calibration))
@@ -74,11 +74,11 @@ def learner_of(
         learner = estimator._learner()
         settings = learner.params
     else:
-        learner = _outside_learner(estimator, class_weight is not None)
+        learner = _outside_learner(estimator, balanced)
         settings = estimator.get_params()
     space = None if search is None else make_space(search)
     if space is not None:
         searched = {name for candidate in space.first.candidates for name in candidate}
         check_names(sorted(searched), settings, f"In a search, {type(estimator).__name__}")
-    balanced = learner.balanced or class_weight is not None
+    balanced = learner.balanced or balanced
     return replace(learner, space=space, calibration=calibration, balanced=balanced)

@@ -72,7 +72,7 @@ class ReductionClassifier(TableClassifier):
         search_metric: Any = "accuracy",
         search_ties: str = "first",
         ties: str = "larger-class",
-        class_weight: str | None = None,
+        balanced: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -88,12 +88,12 @@ class ReductionClassifier(TableClassifier):
         self.search_metric = search_metric
         self.search_ties = search_ties
         self.ties = ties
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def _bench(self, estimator: Any, search: Any, problem: Problem) -> Workbench:
-        learner = learner_of(estimator, search, self.calibration, self.class_weight)
+        learner = learner_of(estimator, search, self.calibration, self.balanced)
         return Workbench(learner, problem, Memo(), threads=joblib.effective_n_jobs(self.n_jobs))
 
     def _method(self, reduction: Reduction, problem: Problem) -> Method:
@@ -155,7 +155,7 @@ class PPCClassifier(ReductionClassifier):
         search_metric: Any = "accuracy",
         search_ties: str = "first",
         ties: str = "larger-class",
-        class_weight: str | None = None,
+        balanced: bool = False,
         random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
@@ -169,6 +169,6 @@ class PPCClassifier(ReductionClassifier):
         self.search_metric = search_metric
         self.search_ties = search_ties
         self.ties = ties
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
         self.n_jobs = n_jobs

@@ -34,13 +34,13 @@ class SVMClassifier(BuiltInClassifier):
         gamma: float | str = "scale",
         *,
         standardize: bool = False,
-        class_weight: str | None = None,
+        balanced: bool = False,
         random_state: Any = 0,
     ) -> None:
         self.C = C
         self.gamma = gamma
         self.standardize = standardize
-        self.class_weight = class_weight
+        self.balanced = balanced
         self.random_state = random_state
 
     def _learner(self) -> Learner:

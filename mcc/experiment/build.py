@@ -10,7 +10,7 @@ import numpy as np
 import mcc
 from mcc.errors import InputError, suggest
 from mcc.experiment.config import MetricEntry
-from mcc.experiment.user_code import UserCode
+from mcc.experiment.user_code import UserCode, is_dotted
 from mcc.learners.settings import check_names
 from mcc.metrics import Metric, make_metric
 
@@ -38,7 +38,7 @@ def trying_out(name: str) -> Iterator[None]:
 
 
 def function_or_name(kind: str, code: UserCode) -> str | Callable[..., Any]:
-    return code.load(kind) if "." in kind else kind
+    return code.load(kind) if is_dotted(kind) else kind
 
 
 def _is_spec(value: Any) -> bool:
@@ -59,7 +59,7 @@ def build_value(value: Any, code: UserCode) -> Any:
 
 
 def build_object(kind: Any, params: Any, code: UserCode) -> Any:
-    if not isinstance(kind, str) or ("." not in kind and kind not in KINDS):
+    if not isinstance(kind, str) or not (is_dotted(kind) or kind in KINDS):
         raise InputError(
             f"There is no learner {kind!r}. {suggest(kind, KINDS)} "
             "Any scikit-learn classifier works too, by its dotted path."
@@ -106,7 +106,7 @@ def check_outside_params(estimator: Any) -> None:
 
 def build_metric(entry: MetricEntry, code: UserCode) -> Metric:
     """Return a metric. A user's own has been tried on a few rows."""
-    if "." not in entry.kind:
+    if not is_dotted(entry.kind):
         return make_metric(entry.kind, entry.params)
     with trying_out(entry.kind):
         metric = make_metric(code.load(entry.kind), entry.params, entry.higher_is_better)

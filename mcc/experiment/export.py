@@ -54,7 +54,7 @@ def from_config(
         search_metric=rule.metric,
         search_ties=rule.ties,
         ties=config.ties,
-        class_weight=entry.class_weight,
+        balanced=entry.class_weight == "balanced",
         random_state=config.seed,
     )
     return Pipeline([("classifier", classifier)])

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import typing
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -88,6 +89,13 @@ def _step_into(container: Any, parts: list[str]) -> tuple[str | int, list[str]] 
     return None
 
 
+def _descendants(value: Any, path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
+    yield path, value
+    if isinstance(value, dict | list):
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _descendants(inner, (*path, step))
+
+
 def sweep_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
@@ -164,6 +172,19 @@ class Source:
         key = ".".join(map(str, path))
         return LocatedError(f"{self.path}{origin}: {key}{': ' if key else ''}{message}")
 
+    def _blamed(self, path: KeyPath, message: str) -> KeyPath:
+        """Narrow `path` to the key or value under it that `message` names first."""
+        mentions = []
+        for key, value in _descendants(self.data, ()):
+            if len(key) > len(path) and key[: len(path)] == path:
+                for name in filter(lambda each: isinstance(each, str) and each, (key[-1], value)):
+                    pattern = rf"(?<![\w.-])('?){re.escape(name)}(?![\w-]|\.\w)"
+                    if found := re.search(pattern, message.partition("Did you mean")[0]):
+                        mentions.append(
+                            (not found[1], name == value, found.start(), len(mentions), key)
+                        )
+        return min(mentions)[-1] if mentions else path
+
     @contextmanager
     def at(self, *path: str | int) -> Iterator[None]:
         """Put the file, the line and this key before any InputError raised inside."""
@@ -172,7 +193,7 @@ class Source:
         except LocatedError:
             raise
         except InputError as error:
-            raise self._located(path, str(error)) from error
+            raise self._located(self._blamed(path, str(error)), str(error)) from error
 
     def validate(self, model: type[Model]) -> Model:
         try:

@@ -56,6 +56,11 @@ class _Importer:
 _IMPORTER = _Importer()
 
 
+def is_dotted(kind: object) -> bool:
+    parts = kind.split(".") if isinstance(kind, str) else []
+    return len(parts) > 1 and all(part.isidentifier() for part in parts)
+
+
 def _prefixes(dotted: str) -> list[str]:
     parts = dotted.split(".")
     return [".".join(parts[:size]) for size in range(1, len(parts) + 1)]
@@ -126,7 +131,7 @@ class UserCode:
     def stamp(self, dotted: str) -> str:
         """Return a key of the source behind a dotted path, and keep that source for `load`."""
         if dotted not in self._stamps:
-            if not all(part.isidentifier() for part in dotted.split(".")):
+            if not is_dotted(dotted):
                 raise InputError(f"'{dotted}' is not a dotted path, such as myrule.couple.")
             found: dict[str, _Module] = {}
             self._read(dotted, found)
@@ -170,8 +175,7 @@ class UserCode:
             return [stamp for each in value for stamp in self.stamps_within(each)]
         if not isinstance(value, dict):
             return []
-        kind = value.get("kind")
-        own = [self.stamp(kind)] if isinstance(kind, str) and "." in kind else []
+        own = [self.stamp(value["kind"])] if is_dotted(value.get("kind")) else []
         return own + self.stamps_within([value[key] for key in sorted(value)])
 
     def key_of(self, value: Any) -> str:

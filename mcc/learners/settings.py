@@ -37,7 +37,7 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
         "a whole number from 1, 'sqrt' or null",
     ),
     "criterion": (_is_among("entropy", "gini"), "'entropy' or 'gini'"),
-    "class_weight": (_is_among(None, "balanced"), "'balanced' or null"),
+    "balanced": _SWITCH,
     **dict.fromkeys(("min_leaf", "n_estimators", "n_neighbors"), _COUNT),
     **dict.fromkeys(
         ("unpruned", "binary_splits", "reduced_error_pruning", "subtree_raising", "standardize"),

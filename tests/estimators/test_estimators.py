@@ -69,7 +69,7 @@ def test_mixed_tables_with_unseen_values_and_a_class_of_one_row(estimator, n_cla
     X, y = mixed_table(n_classes=n_classes)
     y[5] = "lone"
     model = estimator.fit(X[:60], y[:60])
-    later = X[60:].assign(colour=X["colour"][60:].cat.reorder_categories(["red", "green", "blue"]))
+    later = X[60:].assign(colour=X["colour"][60:].cat.set_categories(["red", "green", "blue"]))
     assert model.classes_.tolist() == sorted(set(y))
     assert model.score(later, y[60:]) > 0.85
     probabilities = model.predict_proba(later.assign(colour="violet", constant=5.0))
@@ -144,11 +144,11 @@ def test_balanced_weights_raise_a_rare_classs_recall(base):
     rng, y = np.random.default_rng(0), np.tile([0] * 10 + [1] * 9 + [2], 50)
     X = rng.normal(size=(1000, 2)) + np.array([[0, 0], [3, 0], [0, 1.2]])[y]
 
-    def recall(class_weight):
-        model = mcc.ReductionClassifier(base, "wlw", class_weight=class_weight)
+    def recall(balanced):
+        model = mcc.ReductionClassifier(base, "wlw", balanced=balanced)
         return (model.fit(X[:500], y[:500]).predict(X[500:][y[500:] == 2]) == 2).mean()
 
-    assert recall("balanced") > recall(None) + 0.1
+    assert recall(True) > recall(False) + 0.1
 
 
 def test_groups_govern_the_inner_folds():
@@ -165,7 +165,7 @@ def test_groups_govern_the_inner_folds():
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
-        ({"reduction": "pcc"}, "Did you mean 'ppc'"),
+        ({"reduction": "ppcc"}, "Did you mean 'ppc'"),
         ({"selection": "shared-oracle", "search": {"C": [1]}}, "needs test rows"),
         ({"search": {"c": [1]}}, "Did you mean 'C'"),
         ({"search": {"C": 1}}, "list of values"),

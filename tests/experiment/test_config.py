@@ -58,6 +58,8 @@ sweep: {ties: [first, random]}
         ("{ties:", "{learners.tre.params.min_leaf:", 13, "required"),
         ("metrics: [accuracy]", "name: again", 12, "duplicate key 'name', first given on line 1"),
         ("builtin:iris", "absent.csv", 2, "absent.csv"),
+        ("[builtin:iris]", "\n  - builtin:iris\n  - absent.csv", 4, "absent.csv"),
+        ("search: {C: [1e-1, 1]}", "params:\n      C: 1\n      gama: 1", 10, "'gamma'"),
         ("name: trial", "name: ../up", 1, "cannot be a path"),
         ("name: trial", "name: !!python/object/apply:os.getcwd []", 1, "not allowed"),
         ("  tree", "\ttree", 5, "not valid YAML"),

@@ -56,7 +56,7 @@ def test_only_the_new_part_is_computed(project, fits):
 def test_editing_a_rule_fits_nothing_but_changes_its_scores(project, fits):
     (project.folder / "rules").mkdir()
     (project.folder / "rules" / "mine.py").write_text(
-        "from . import power\ndef couple(r, counts, by):\n    return r.sum(axis=2) ** (by * power.P)"
+        "from . import power\ndef couple(r, counts, by):\n    return r.sum(2) ** (by * power.P)"
     )
     keys = {
         "learners": {"nb": LEARNERS["nb"] | {"search": {"var_smoothing": [1e-9, 1]}}},

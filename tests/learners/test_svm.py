@@ -31,7 +31,7 @@ def test_decision_values_are_svcs(n_rows, C, gamma):
 
 def test_pairwise_margins_and_class_weights_are_svcs():
     X, y = load_wine(return_X_y=True)
-    ours = mcc.SVMClassifier(0.3, standardize=True, class_weight="balanced").fit(X, y)
+    ours = mcc.SVMClassifier(0.3, standardize=True, balanced=True).fit(X, y)
     theirs = SVC(C=0.3, class_weight="balanced", decision_function_shape="ovo").fit(scale(X), y)
     expected = theirs.decision_function(scale(X))
     np.testing.assert_allclose(ours.pairwise_margins(X), expected, atol=0.01)

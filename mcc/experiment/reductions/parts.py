@@ -14,7 +14,7 @@ def build_learner(spec: SearchedSpec, entry: LearnerEntry, code: UserCode) -> Le
     """`spec` is the learner's own entry, or that of its partner for the rest models."""
     estimator = build_object(spec.kind, spec.params, code)
     search = build_value(spec.search, code)
-    return learner_of(estimator, search, entry.calibration, entry.class_weight)
+    return learner_of(estimator, search, entry.calibration, entry.class_weight == "balanced")
 
 
 def build_rule(entry: LearnerEntry, code: UserCode) -> Rule:
