@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
+from measure import print_header, print_row
 
 from mcc.metrics import METRICS
 from mcc.results.folder import stored_runs
@@ -49,9 +50,9 @@ def means_of(folder):
 
 
 def print_table(header, rows):
-    for cells in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(cells) + " |")
-    print()
+    print_header(*header)
+    for row in rows:
+        print_row(*row)
 
 
 def print_contrasts(means, contrasts):
@@ -138,5 +139,5 @@ if __name__ == "__main__":
     for study, describe in STUDIES.items():
         folders = [Path(sys.argv[1], f"beyond-{study}{end}") for end in ("", "-builtin")]
         for found in [each for each in folders if each.is_dir()][:1]:
-            print(f"## {found.name}\n")
+            print(f"\n## {found.name}")
             describe(found)

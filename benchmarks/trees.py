@@ -1,12 +1,9 @@
-"""PPC over forests and over C4.5: mcc's trainers beside scikit-learn's forest and Weka's J48.
-
-    python benchmarks/trees.py FILE... [--rows 300] [--pairs 6]
+"""PPC over trees and forests by mcc's peers: scikit-learn, its Intel extension, and Weka's J48.
 
 Every side fits the same two-class problems on the same filled-in rows and scores the same test
 rows, on one thread. Times are CPU seconds, and leave out reading and encoding the table.
 """
 
-import argparse
 import os
 import shutil
 import subprocess
@@ -14,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -23,16 +19,13 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
 
-import mcc
 from mcc.arrays import Floats, Ints
 from mcc.data.encode import TableEncoder
 from mcc.data.features import Features
 from mcc.data.onehot import OneHot
-from mcc.learners.base import LEFT_OUT, Query, Trainer
-from mcc.learners.c45 import C45Trainer
-from mcc.learners.forest import ForestTrainer
+from mcc.learners.base import LEFT_OUT
 
 WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 DRIVER = Path(__file__).parent / "weka" / "PairModels.java"
@@ -58,16 +51,12 @@ class Job:
         return self.classes[support.argmax(axis=0)]
 
 
-def make_job(
-    X_train: pd.DataFrame, y_train: pd.Series, X_test: pd.DataFrame, n_pairs: int | None = None
-) -> Job:
-    """With `n_pairs`, keep only a sample of the pairs: enough to time, but not to predict."""
+def make_job(X_train: pd.DataFrame, y_train: Ints, X_test: pd.DataFrame) -> Job:
     encoder = TableEncoder(X_train)
     training, test = encoder.transform(X_train), encoder.transform(X_test)
     typical = training.typical_row()
     classes, labels = np.unique(np.asarray(y_train), return_inverse=True)
     pairs = list(combinations(range(len(classes)), 2))
-    pairs = [pairs[each] for each in np.random.default_rng(0).permutation(len(pairs))[:n_pairs]]
     problems = []
     for i, j in pairs:
         in_pair = (labels == i) | (labels == j)
@@ -75,30 +64,46 @@ def make_job(
     return Job(training.filled(typical), test.filled(typical), classes, pairs, problems)
 
 
-def time_mcc(kind: type[Trainer], job: Job) -> Timed:
-    start = time.process_time()
-    trainer, query = kind(job.training), Query(job.test)
-    models = (trainer.fit(labels, 2, {}, seed) for seed, labels in enumerate(job.problems))
-    probabilities = np.array([model.probabilities(query)[:, 1] for model in models])
-    return probabilities, time.process_time() - start
-
-
-def time_sklearn_forest(job: Job) -> Timed:
-    """Use mcc's criterion and share of columns, with float32 input and no repeated checks."""
+def _time_estimator(job: Job, make: Callable[..., Any], **params: Any) -> Timed:
+    """Use mcc's criterion where possible, with float32 input and no repeated checks."""
     one_hot = OneHot(job.training)
     training = one_hot.transform(job.training).astype(np.float32)
     test = one_hot.transform(job.test).astype(np.float32)
-    n_tried = min((len(job.training.n_values) + 1).bit_length(), training.shape[1])
     probabilities = np.empty((len(job.problems), len(test)))
     start = time.process_time()
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for seed, labels in enumerate(job.problems):
-            forest = RandomForestClassifier(
-                100, criterion="entropy", max_features=n_tried, n_jobs=1, random_state=seed
-            )
-            forest.fit(training[labels != LEFT_OUT], labels[labels != LEFT_OUT])
-            probabilities[seed] = forest.predict_proba(test) @ forest.classes_
+            model = make(**params, random_state=seed)
+            model.fit(training[labels != LEFT_OUT], labels[labels != LEFT_OUT])
+            probabilities[seed] = model.predict_proba(test) @ model.classes_
     return probabilities, time.process_time() - start
+
+
+def _forest_settings(job: Job) -> dict[str, int]:
+    n_columns = len(job.training.n_values)
+    n_tried = min((n_columns + 1).bit_length(), n_columns)
+    return {"n_estimators": 100, "max_features": n_tried, "n_jobs": 1}
+
+
+def time_sklearn_forest(job: Job) -> Timed:
+    return _time_estimator(
+        job, RandomForestClassifier, criterion="entropy", **_forest_settings(job)
+    )
+
+
+def time_intelex_forest(job: Job) -> Timed | None:
+    """It accelerates only the Gini criterion. Return None where it does not run."""
+    try:
+        from sklearnex.ensemble import RandomForestClassifier as IntelForest
+
+        return _time_estimator(job, IntelForest, **_forest_settings(job))
+    except Exception:
+        return None
+
+
+def time_sklearn_tree(job: Job) -> Timed:
+    """A different tree, with no gain ratio and no pruning, but the nearest that it has."""
+    return _time_estimator(job, DecisionTreeClassifier, criterion="entropy", min_samples_leaf=2)
 
 
 def _as_arff(features: Features) -> str:
@@ -135,56 +140,3 @@ def time_weka_j48(job: Job) -> Timed | None:
         output = subprocess.check_output([*command, *contents], cwd=folder, text=True)
     *lines, seconds = output.splitlines()
     return np.loadtxt(lines, ndmin=2), float(seconds)
-
-
-def ppc_with_sklearn_forest(
-    X_train: pd.DataFrame, y_train: pd.Series, X_test: pd.DataFrame
-) -> tuple[Any, float]:
-    """Return the predicted classes and the CPU seconds."""
-    job = make_job(X_train, y_train, X_test)
-    probabilities, seconds = time_sklearn_forest(job)
-    return job.predict(probabilities), seconds
-
-
-def ppc_with_weka_j48(
-    X_train: pd.DataFrame, y_train: pd.Series, X_test: pd.DataFrame
-) -> tuple[Any, float] | None:
-    """Return the predicted classes and the CPU seconds, or None where Weka is absent."""
-    job = make_job(X_train, y_train, X_test)
-    timed = time_weka_j48(job)
-    return None if timed is None else (job.predict(timed[0]), timed[1])
-
-
-def _compare(name: str, job: Job, ours: Callable[[Job], Timed], peer: Timed | None) -> None:
-    probabilities, _ = ours(job)  # Compiles, or loads the compiled code.
-    times: list[float] = []
-    while sum(times) < 1:
-        times.append(ours(job)[1])
-    seconds = sum(times) / len(times)
-    line = f"{name:<28} mcc {1e3 * seconds / len(job.problems):8.3f} ms a model"
-    if peer is not None:
-        difference = np.abs(probabilities - peer[0]).mean()
-        line += f", peer {1e3 * peer[1] / len(job.problems):8.3f}: {peer[1] / seconds:5.1f}x"
-        line += f", probabilities differ by {difference:.4f}"
-    print(line, flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=300, help="training rows; half as many test")
-    parser.add_argument("--pairs", type=int, help="time only this many pairs of classes")
-    options = parser.parse_args()
-    for path in options.files:
-        X, y = mcc.load_dataset(path)
-        n_rows = min(options.rows, 2 * len(X) // 3)
-        X_train, X_test, y_train, _ = train_test_split(
-            X, y, train_size=n_rows, test_size=n_rows // 2, random_state=0
-        )
-        job, name = make_job(X_train, y_train, X_test, options.pairs), f"{path.stem}, {n_rows}"
-        _compare(f"{name}, forest", job, partial(time_mcc, ForestTrainer), time_sklearn_forest(job))
-        _compare(f"{name}, C4.5", job, partial(time_mcc, C45Trainer), time_weka_j48(job))
-
-
-if __name__ == "__main__":
-    main()

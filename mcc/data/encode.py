@@ -14,7 +14,8 @@ from mcc.errors import InputError
 def _categories(column: pd.Series) -> "pd.Index[Any] | None":
     """Return a nominal column's values as text, or None for a column of numbers."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.categories.astype(str).unique()
+        declared = column.dtype.categories
+        return declared if types.is_string_dtype(declared) else declared.astype(str).unique()
     if types.is_numeric_dtype(column.dtype):
         return None
     known = column.dropna()
@@ -39,6 +40,14 @@ def _numbers(column: pd.Series) -> Floats:
     return numbers
 
 
+def _codes(column: pd.Series, categories: "pd.Index[Any]") -> Floats:
+    given = column.array if isinstance(column.array, pd.Categorical) else pd.Categorical(column)
+    places = np.arange(len(categories))
+    if given.categories is not categories:
+        places = categories.get_indexer(given.categories.astype(str))
+    return np.append(np.where(places < 0, UNSEEN, places), np.nan)[given.codes]
+
+
 class TableEncoder:
     """Remembers which columns are nominal, and their values. Missing values stay NaN."""
 
@@ -60,7 +69,5 @@ class TableEncoder:
             if categories is None:
                 values[:, place] = _numbers(column)
             else:
-                codes = categories.get_indexer(column.astype(object).astype(str))
-                values[:, place] = np.where(codes < 0, UNSEEN, codes)
-                values[column.isna().to_numpy(), place] = np.nan
+                values[:, place] = _codes(column, categories)
         return Features(values, self._n_values)

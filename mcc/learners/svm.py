@@ -73,8 +73,11 @@ class SVMTrainer(Trainer):
 
     def _settings(self, params: Params) -> tuple[float, float]:
         cost, gamma = (params.get(name, default) for name, default in self.defaults.items())
-        named = {"scale": self._points.scale_gamma, "auto": 1 / self._points.training.shape[1]}
-        return float(cost), float(named.get(gamma, gamma))
+        if isinstance(gamma, str):
+            gamma = (
+                self._points.scale_gamma if gamma == "scale" else 1 / self._points.training.shape[1]
+            )
+        return float(cost), float(gamma)
 
     @cached_property
     def _distances(self) -> Floats:

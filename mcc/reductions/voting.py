@@ -6,15 +6,28 @@ import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
+from mcc.jit import kernel
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction, Training
 
 
+@kernel
+def _tally(by_pair: Floats, n_classes: int) -> Floats:
+    tally, pair = np.zeros((n_classes, by_pair.shape[1]), np.float32), 0
+    for i in range(n_classes):
+        for j in range(i + 1, n_classes):
+            r, for_i, for_j = by_pair[pair], tally[i], tally[j]
+            for row in range(len(r)):
+                vote = np.float32((r[row] > 0.5) + (r[row] >= 0.5)) * np.float32(0.5)
+                for_i[row] += vote
+                for_j[row] += np.float32(1) - vote
+            pair += 1
+    return tally
+
+
 def votes(code: Ints, scores: Scores, _: Features | None = None) -> Floats:
     """Count each class's wins; a draw gives both a half."""
-    wins = (scores.probability > 0.5).view(np.int8) - (scores.probability < 0.5).view(np.int8)
-    # Whole numbers are exact in float32, which halves a search's memory traffic.
-    return (wins.astype(np.float32) @ code.T.astype(np.float32) + (len(code) - 1)) / 2
+    return _tally(np.ascontiguousarray(scores.probability.T), len(code)).T
 
 
 def weighted_votes(code: Ints, scores: Scores, _: Features) -> Floats:

@@ -116,11 +116,10 @@ class Method:
 
     def describe(self, choices: Sequence[Choice], classes: Sequence[object]) -> list[dict]:
         """Say which classes each model serves, and which hyperparameters it got."""
-        names = np.array(classes, dtype=object)
         described = []
         for subproblem, choice in zip(self.subproblems, choices, strict=True):
-            signs = np.array(subproblem.signs or [1] * len(names))
-            positive, negative = names[signs > 0].tolist(), names[signs < 0].tolist()
+            sides = list(zip(classes, subproblem.signs or [1] * len(classes), strict=True))
+            positive, negative = ([name for name, sign in sides if sign == s] for s in (1, -1))
             described.append(
                 {"positive": positive, "negative": negative, "params": {**choice.params}}
             )

@@ -12,7 +12,7 @@ from mcc.selection.rule import Rule
 from mcc.selection.space import Choice, Stage
 from mcc.selection.workbench import Staged, Workbench
 
-_BLOCK = 2**20
+_BLOCK = 2**18
 """Candidates are decoded in blocks of about this many scores, which stay in the cache."""
 
 Options = Stage | Choice

@@ -30,7 +30,11 @@ class Subproblem:
     def relabel(self, labels: Ints) -> Ints:
         if not self.is_binary:
             return labels
-        return np.array([(0, LEFT_OUT, 1)[sign + 1] for sign in self.signs], np.int64)[labels]
+        return self._binary_labels[labels]
+
+    @cached_property
+    def _binary_labels(self) -> Ints:
+        return np.array([(0, LEFT_OUT, 1)[sign + 1] for sign in self.signs], np.int64)
 
 
 @dataclass(frozen=True)

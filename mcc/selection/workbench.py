@@ -65,6 +65,7 @@ class Workbench:
         """`name` keeps apart the learners that share a memo."""
         self.learner, self.problem, self.memo = learner, problem, memo
         self._name, self._threads = name, threads
+        self._seeds: dict[str, int] = {}
 
     @cached_property
     def _trainer(self) -> Trainer:
@@ -82,7 +83,11 @@ class Workbench:
         return f"{self._name}/{kind}/{subproblem.name}/{stage.name}/{place}"
 
     def _seed(self, subproblem: Subproblem) -> int:
-        return seed_of(self.problem.seed, self.learner.seed, subproblem.name)
+        if subproblem.name not in self._seeds:
+            self._seeds[subproblem.name] = seed_of(
+                self.problem.seed, self.learner.seed, subproblem.name
+            )
+        return self._seeds[subproblem.name]
 
     def _valid_places(self, stage: Stage) -> list[int]:
         places = []
