@@ -41,10 +41,10 @@ class Memo:
         self._used.update(keys)
 
     def _own_clock(self) -> float:
-        return time.perf_counter() - self._computing
+        return time.process_time() - self._computing
 
     def stopwatch(self) -> Callable[[], float]:
-        """Start timing a method. The result tells its seconds so far."""
+        """Start timing a method. The result tells its CPU seconds so far."""
         self._used.clear()
         started = self._own_clock()
         return lambda: self._own_clock() - started + sum(self._costs.get(k, 0) for k in self._used)

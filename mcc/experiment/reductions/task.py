@@ -25,6 +25,10 @@ from mcc.selection.strategies import Selected, select
 from mcc.selection.workbench import Problem, Workbench
 
 
+_LEAST_SECONDS = 1e-6
+"""The CPU clock of Windows is so coarse that a quick method can take no time at all."""
+
+
 class MethodSpec(NamedTuple):
     reduction: ReductionEntry
     selection: str
@@ -89,7 +93,9 @@ class ReductionsTask:
         predicted, shares = method.judge(selected.choices)(scores, method.problem.test[0])
         probabilities = np.zeros((len(shares), len(self.record.classes)))
         probabilities[:, present] = shares
-        outcome = Outcome(present[predicted], probabilities, {"seconds": seconds()})
+        outcome = Outcome(
+            present[predicted], probabilities, {"seconds": max(seconds(), _LEAST_SECONDS)}
+        )
         if any(choice.params for choice in selected.choices) or selected.curves:
             classes = [self.record.classes[label] for label in present]
             info, outcome.arrays = _search_details(method, selected, classes)
