@@ -13,7 +13,7 @@ folder = $$(test -d results/$(1) && echo results/$(1) || echo results/$(1)-built
 run_each = set -e; for config in $(1); do $(MCC) run $$config $(ARGS); done
 
 .PHONY: run test lint reproduce-chapter3 reproduce-chapter4 reproduce-chapter5 reproduce-kde \
-	beyond bench bench-scaling publish schema
+	beyond bench bench-scaling publish schema check-install
 
 run: $(READY)
 	$(MCC) run configs/ppc.yaml $(ARGS)
@@ -27,6 +27,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-install: $(READY)
+	.ci/check-install
 
 # The main tables come first, and are printed before the further studies start.
 reproduce-chapter3 reproduce-chapter4 reproduce-chapter5: reproduce-%: $(READY)
