@@ -5,8 +5,8 @@ import numpy as np
 from mcc.arrays import Floats
 from mcc.learners.lanes import aligned_empty, padded
 
-BLOCK = 2**21
-"""How many distances to compute at once in double precision."""
+BLOCK = 2**16
+"""How many distances to compute at once in double precision: few enough to stay in the cache."""
 
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
@@ -21,7 +21,7 @@ def padded_distances(a: Floats, b: Floats) -> Floats:
     flat = aligned_empty(len(a) * padded(len(b)))
     matrix = flat.reshape(len(a), -1)
     matrix[:, len(b) :] = 0
-    step = max(BLOCK // len(b), 1)
+    step = max(BLOCK // len(b), 64)
     for start in range(0, len(a), step):
         matrix[start : start + step, : len(b)] = squared_distances(a[start : start + step], b)
     if a is b:

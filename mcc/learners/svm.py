@@ -52,10 +52,13 @@ class SVMModel(Model):
     def scores(self, query: Query) -> Scores:
         queries, vectors = self.points.of(query), self.points.training[self.support]
         margins = np.empty(len(queries))
-        step = BLOCK // max(len(vectors), 1) + 1
+        step = max(BLOCK // max(len(vectors), 1), 64)
         for start in range(0, len(queries), step):
-            exponents = -self.gamma * squared_distances(queries[start : start + step], vectors)
-            margins[start : start + step] = np.expm1(exponents) @ self.beta + self.bias
+            exponents = squared_distances(queries[start : start + step], vectors)
+            exponents *= -self.gamma
+            # In double precision exp is exact enough, and several times quicker than expm1.
+            np.exp(np.maximum(exponents, -60, out=exponents), out=exponents)
+            margins[start : start + step] = exponents @ self.beta + (self.bias - self.beta.sum())
         return Scores(margins, UNCALIBRATED(margins))
 
 
