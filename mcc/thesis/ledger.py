@@ -14,10 +14,10 @@ from mcc.thesis.evidence import Evidence, MissingError
 
 _LEGEND = (
     "A claim has one or more checks, and takes the verdict of its weakest. Confirmed: the check "
-    "holds. Same direction but not significant: it points the thesis's way, but misses p ≤ 0.05 "
-    "or the rule's threshold. Contradicted: it points the other way, however slightly, or finds a "
-    "difference where the thesis claims none. Not testable: the run lacks a method, a study, some "
-    "repeats, or over a tenth of the data sets."
+    "holds. Same direction but not significant: it passes the rule's test of direction, but misses "
+    "p ≤ 0.05 or the rule's threshold. Contradicted: any other miss, however slight, such as the "
+    "opposite direction or a difference where the thesis claims none. Not testable: the run lacks "
+    "a method, a study, some repeats, or over a tenth of the data sets."
 )
 
 
