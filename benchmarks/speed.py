@@ -30,8 +30,9 @@ from mcc.estimators.learners import learner_of
 from mcc.reductions.ppc import PPC
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.space import AS_GIVEN
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 THESIS = {"min_class_rows": 21, "deduplicate": True, "drop_constant": True, "rows_per_class": 20}
 SIZES = [

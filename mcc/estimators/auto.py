@@ -15,10 +15,11 @@ from mcc.reductions.registry import make_reduction
 from mcc.reductions.verdict import Judge
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.rule import Rule
 from mcc.selection.strategies import select
 from mcc.selection.subproblem import Committee
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 _SVM_GRID = {"C": [1, 8, 64, 512], "gamma": [2**-9, 2**-7, 2**-5, 2**-3, 2**-1]}
 _RECIPE = [(ForestClassifier(), None, "ova"), (SVMClassifier(standardize=True), _SVM_GRID, "wlw")]

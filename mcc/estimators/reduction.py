@@ -20,9 +20,10 @@ from mcc.reductions.registry import make_reduction
 from mcc.reductions.verdict import Ties
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.rule import Rule, SearchTies
 from mcc.selection.strategies import check_selection, select
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 
 def _one_of(name: str, value: Any, options: Any) -> Any:

@@ -14,8 +14,9 @@ from mcc.reductions.wu_lin_weng import WuLinWeng
 from mcc.selection.learner import Learner
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.space import AS_GIVEN
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 
 class SVMClassifier(BuiltInClassifier):

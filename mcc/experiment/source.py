@@ -174,10 +174,10 @@ class Source:
 
     def _blamed(self, path: KeyPath, message: str) -> KeyPath:
         """Narrow `path` to the key or value under it that `message` names first."""
-        mentions = []
+        mentions: list[tuple[bool, bool, int, int, KeyPath]] = []
         for key, value in _descendants(self.data, ()):
             if len(key) > len(path) and key[: len(path)] == path:
-                for name in filter(lambda each: isinstance(each, str) and each, (key[-1], value)):
+                for name in (each for each in (key[-1], value) if isinstance(each, str) and each):
                     pattern = rf"(?<![\w.-])('?){re.escape(name)}(?![\w-]|\.\w)"
                     if found := re.search(pattern, message.partition("Did you mean")[0]):
                         mentions.append(

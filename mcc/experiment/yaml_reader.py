@@ -16,6 +16,8 @@ KeyPath = tuple[str | int, ...]
 
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WORDS_AND_INFINITIES = _WORDS | {".inf": float("inf"), "-.inf": -float("inf")}
+_PASTED_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
+"""Text copied from a web page has no-break spaces where YAML needs plain ones."""
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9_]{0,40})")
 _FLOAT = re.compile(r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)")
 
@@ -115,6 +117,7 @@ class _Reader:
 
 def read_yaml(text: str, where: str) -> tuple[Any, dict[KeyPath, int]]:
     """Return the one document in `text`, and the line of each of its keys and items."""
+    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     reader = _Reader(yaml.parse(text, yaml.SafeLoader), where)
     try:
         documents = [

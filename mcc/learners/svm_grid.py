@@ -7,7 +7,8 @@ import numpy as np
 from mcc.arrays import Floats, Ints
 from mcc.jit import kernel, leaf_kernel
 from mcc.learners.lanes import aligned_empty, padded
-from mcc.learners.smo import TOLERANCE, Scratch, add_rows, make_scratch, solve_in, submatrix
+from mcc.learners.smo import TOLERANCE, solve_in
+from mcc.learners.smo_steps import Scratch, add_rows, make_scratch, submatrix
 
 
 class Subproblems(NamedTuple):

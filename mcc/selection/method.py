@@ -13,9 +13,10 @@ from mcc.reductions.base import Reduction, Training
 from mcc.reductions.direct import Multiclass
 from mcc.reductions.ppc import PPC
 from mcc.reductions.verdict import Judge, Ties
+from mcc.selection.problem import Problem
 from mcc.selection.space import Choice, Stage
 from mcc.selection.subproblem import Committee, Subproblem, side_by_side
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 Setting = TypeVar("Setting", Choice, Stage)
 

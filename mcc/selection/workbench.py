@@ -1,61 +1,25 @@
 """One learner on one training set: every fit is made once, for whichever method asks first."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from mcc.arrays import Floats, Ints
-from mcc.data.features import Features
-from mcc.data.split import inner_folds
-from mcc.errors import InputError, notice
+from mcc.errors import InputError
 from mcc.identity import seed_of
 from mcc.learners.base import LEFT_OUT, Query, Request, Scores, Trainer
 from mcc.learners.calibration import Calibrator, calibrate, calibrated_each, sigmoid_each
 from mcc.learners.grid import fit_any, grid_scores, report_failure
 from mcc.selection.learner import Learner
 from mcc.selection.memo import Memo
+from mcc.selection.problem import Problem
 from mcc.selection.space import Choice, Stage
 from mcc.selection.subproblem import Subproblem, SubproblemModel
 from mcc.threads import map_in_threads
 
 Staged = Sequence[tuple[Subproblem, Stage]]
 Chosen = Sequence[tuple[Subproblem, Choice]]
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """Training rows whose labels are 0 to K - 1, all present."""
-
-    features: Features
-    labels: Ints
-    random_state: int
-    cv: int | Ints = 5
-    """A number of inner folds, or each row's fold."""
-    groups: Ints | None = None
-    test: tuple[Features, Ints] | None = None
-    """Rows to predict. Only the oracles read their labels, LEFT_OUT for an unknown class."""
-
-    @cached_property
-    def counts(self) -> Ints:
-        return np.bincount(self.labels)
-
-    @cached_property
-    def seed(self) -> int:
-        """Differs from split to split, yet an estimator can derive it from what it is given."""
-        return seed_of(self.random_state, self.labels)
-
-    @cached_property
-    def folds(self) -> Ints:
-        if isinstance(self.cv, np.ndarray):
-            return self.cv
-        if self.counts.min() < self.cv:
-            notice(
-                f"A class has fewer training rows than the {self.cv} inner folds, so some folds "
-                "lack it, and its calibration and tuning rest on few rows."
-            )
-        return inner_folds(self.labels, self.cv, self.seed, self.groups).astype(np.int64)
 
 
 class Workbench:

@@ -140,6 +140,11 @@ def test_a_resaved_config_is_the_same_config(tmp_path, encoding, line_end):
     assert Source.read(path).data == read_yaml(text, "")[0]
 
 
+def test_no_break_spaces_from_a_web_page_are_spaces():
+    pasted = GOOD.replace(": ", ":\xa0").replace("\n  ", "\n\xa0\xa0")
+    assert read_yaml(pasted, "") == read_yaml(GOOD, "")
+
+
 @pytest.mark.filterwarnings("ignore::mcc.Notice")
 def test_a_garbled_config_ends_in_a_plan_or_a_clear_error(tmp_path):
     rng, path, n_planned = random.Random(0), tmp_path / "c.yaml", 0

@@ -15,10 +15,11 @@ from mcc.reductions.registry import REDUCTIONS, make_reduction
 from mcc.selection import strategies
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.rule import Rule
 from mcc.selection.space import SVM121, Choice
 from mcc.selection.strategies import STRATEGIES, is_oracle, select
-from mcc.selection.workbench import Problem, Workbench
+from mcc.selection.workbench import Workbench
 
 GRID = {"var_smoothing": [1e-9, 0.3, 3.0]}
 FOLDS = np.arange(125) % 3

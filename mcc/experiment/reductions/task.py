@@ -19,11 +19,11 @@ from mcc.reductions.verdict import Ties
 from mcc.results.record import CURVE_POINT, Outcome, Record
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.problem import Problem
 from mcc.selection.rule import Rule
 from mcc.selection.space import Stage
 from mcc.selection.strategies import Selected, select
-from mcc.selection.workbench import Problem, Workbench
-
+from mcc.selection.workbench import Workbench
 
 _LEAST_SECONDS = 1e-6
 """The CPU clock of Windows is so coarse that a quick method can take no time at all."""

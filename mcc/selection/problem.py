@@ -1,0 +1,46 @@
+"""One training set, with its inner folds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mcc.arrays import Ints
+from mcc.data.features import Features
+from mcc.data.split import inner_folds
+from mcc.errors import notice
+from mcc.identity import seed_of
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training rows whose labels are 0 to K - 1, all present."""
+
+    features: Features
+    labels: Ints
+    random_state: int
+    cv: int | Ints = 5
+    """A number of inner folds, or each row's fold."""
+    groups: Ints | None = None
+    test: tuple[Features, Ints] | None = None
+    """Rows to predict. Only the oracles read their labels, LEFT_OUT for an unknown class."""
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.labels)
+
+    @cached_property
+    def seed(self) -> int:
+        """Differs from split to split, yet an estimator can derive it from what it is given."""
+        return seed_of(self.random_state, self.labels)
+
+    @cached_property
+    def folds(self) -> Ints:
+        if isinstance(self.cv, np.ndarray):
+            return self.cv
+        if self.counts.min() < self.cv:
+            notice(
+                f"A class has fewer training rows than the {self.cv} inner folds, so some folds "
+                "lack it, and its calibration and tuning rest on few rows."
+            )
+        return inner_folds(self.labels, self.cv, self.seed, self.groups).astype(np.int64)
