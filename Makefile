@@ -36,6 +36,7 @@ reproduce-chapter3 reproduce-chapter4 reproduce-chapter5: reproduce-%: $(READY)
 	$(MCC) run configs/$*.yaml $(ARGS)
 	$(BIN)/python -m mcc.thesis $(call folder,$*)
 	$(call run_each,$(wildcard configs/$*-*.yaml))
+	$(BIN)/python -m mcc.thesis $(call folder,$*)
 	$(MCC) report $(call folder,$*)
 
 reproduce-kde: $(READY)

@@ -73,5 +73,5 @@ def kernel(function: Function) -> Function:
 
 
 def leaf_kernel(function: Function) -> Function:
-    """A kernel that allocates nothing, and so can skip counting references to its arrays."""
-    return kernel_with(_nrt=False)(function)
+    """A kernel that allocates nothing, so it counts no references to arrays, and is inlined."""
+    return kernel_with(_nrt=False, forceinline=True)(function)

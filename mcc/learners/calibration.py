@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from scipy.special import expit
 
 from mcc.arrays import Floats, Ints
 from mcc.jit import kernel, kernel_with
 from mcc.learners.base import LEFT_OUT
+from mcc.learners.exponential import sigmoid_rows
 
 LEAST_SPREAD = 1e-3
 """Scores closer together than the SVM solver's tolerance are noise."""
@@ -129,14 +131,11 @@ def _platt_each(scores: Floats, labels: Ints, weights: Floats) -> Floats:
     return fitted
 
 
-def sigmoid_each(scores: Floats, slopes: Floats | float, offsets: Floats | float) -> Floats:
-    """`sigmoid` for a search's many scores, in their own precision."""
-    exponents = scores * np.asarray(slopes, scores.dtype)
-    exponents += np.asarray(offsets, scores.dtype)
-    # The clip keeps clear of overflow, and of denormal numbers, which are slow.
-    np.exp(exponents.clip(-60, 60, out=exponents), out=exponents)
-    exponents += 1
-    return np.reciprocal(exponents, out=exponents)
+def sigmoid_each(scores: Floats, slopes: Floats, offsets: Floats) -> Floats:
+    """`sigmoid` for each row of a search's many scores, in their own precision."""
+    if scores.dtype == np.float32:
+        return sigmoid_rows(np.ascontiguousarray(scores), slopes, offsets)
+    return expit(-scores * slopes[:, None] - offsets[:, None])
 
 
 class Calibrator(Protocol):
@@ -184,5 +183,5 @@ def calibrated_each(method: str, scores: Floats, labels: Ints, weights: Floats) 
     if method == "platt":
         used = np.flatnonzero(labels != LEFT_OUT)
         own = np.ascontiguousarray(scores.take(used, axis=1), dtype=np.float64)
-        return sigmoid_each(scores, *_platt_each(own, labels[used], weights[used])[:, :, None])
+        return sigmoid_each(scores, *_platt_each(own, labels[used], weights[used]))
     return np.array([calibrate(method, each, labels, weights)(each) for each in scores])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mcc.arrays import Floats
+from mcc.learners.exponential import decay_less_one
 from mcc.learners.lanes import aligned_empty, padded
 
 BLOCK = 2**16
@@ -29,10 +30,11 @@ def padded_distances(a: Floats, b: Floats) -> Floats:
     return flat
 
 
-def kernel_less_one(distances: Floats, gamma: float, out: Floats) -> Floats:
+def kernel_less_one(distances: Floats, gamma: float, out: Floats | None = None) -> Floats:
     """Storing k - 1 keeps the precision that a tiny gamma would lose in float32."""
-    with np.errstate(over="ignore"):
-        return np.expm1(np.multiply(distances, np.float32(-gamma), out=out), out=out)
+    out = aligned_empty(len(distances)) if out is None else out
+    decay_less_one(distances, min(gamma, 1e38), out)
+    return out
 
 
 def saturating_gamma(distances: Floats) -> float:

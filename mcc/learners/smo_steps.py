@@ -116,9 +116,13 @@ def iterate(
             best_row = where(gain > best, rows, best_row)
             best = maximum(gain, best)
             rows = rows + splat(WIDTH)
-        if largest(widest) < tolerance or taken == most_steps - 1:
-            return taken if largest(widest) < tolerance else most_steps
-        j = int(first_where(best == splat(largest(best)), best_row))
+        # Reduced side by side, since each waits on a long chain of shuffles.
+        widest_gap, best_gain = largest(widest), largest(best)
+        j = int(first_where(best == splat(best_gain), best_row))
+        if widest_gap < tolerance:
+            return taken
+        if taken == most_steps - 1:
+            break
 
         curvature = max(diagonal[i] + diagonal[j] - 2.0 * gram[i * stride + j], LEAST_CURVATURE)
         room_i, room_j = upper[i] - beta[i], beta[j] - lower[j]

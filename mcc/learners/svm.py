@@ -15,12 +15,15 @@ from mcc.errors import notice
 from mcc.learners.base import LEFT_OUT, Model, Params, Query, Request, Scores, Trainer
 from mcc.learners.calibration import UNCALIBRATED
 from mcc.learners.gaussian import BLOCK, kernel_less_one, padded_distances, squared_distances
-from mcc.learners.lanes import aligned_empty, padded
+from mcc.learners.lanes import padded
 from mcc.learners.smo import TOLERANCE, solve
+from mcc.learners.smo_steps import submatrix
 from mcc.learners.svm_grid import most_steps
 from mcc.learners.svm_search import search_margins
 from mcc.limits import MEMORY_MB, fits_in_memory
 
+_FEW_ROWS = 512
+"""Up to here, subproblems take their distances from one matrix instead of computing them."""
 _STOPPED_SHORT = (
     "The SVM solver reached its step limit for some settings, and its best solution so far is "
     "used. That happens with a very large C on overlapping classes."
@@ -87,14 +90,15 @@ class SVMTrainer(Trainer):
         return padded_distances(self._points.training, self._points.training)
 
     def _gram(self, rows: Ints, gamma: float) -> Floats:
+        if len(rows) < len(self.features) <= _FEW_ROWS:
+            stride = padded(len(self.features))
+            return kernel_less_one(submatrix(self._distances, stride, rows), gamma)
         if len(rows) < len(self.features):
             points = self._points.training[rows]
-            distances = padded_distances(points, points)
-            return kernel_less_one(distances, gamma, distances)
+            return kernel_less_one(padded_distances(points, points), gamma)
         with self._lock:
             if self._latest_gram is None or self._latest_gram[0] != gamma:
-                gram = aligned_empty(len(self._distances))
-                self._latest_gram = gamma, kernel_less_one(self._distances, gamma, gram)
+                self._latest_gram = gamma, kernel_less_one(self._distances, gamma)
             return self._latest_gram[1]
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> SVMModel:

@@ -46,6 +46,14 @@ def _scale_down(beta: Floats, weights: Floats, old_cost: float, cost: float) -> 
 
 
 @leaf_kernel
+def _any_bound(beta: Floats, weights: Floats, cost: float) -> bool:
+    found = False
+    for row in range(len(beta)):
+        found |= beta[row] == weights[row] * cost
+    return found
+
+
+@leaf_kernel
 def _score_subproblem(
     scratch: Scratch,
     work: Floats,
@@ -80,20 +88,22 @@ def _score_subproblem(
         for row in range(n_rows):
             signs[row], beta[row] = (1.0 if weights[row] > 0 else -1.0), start[row]
         for place, cost in enumerate(costs):
-            if cost < old_cost:
-                _scale_down(beta, weights, old_cost, cost)
-            for row in range(n_rows):
-                bound = 0.0 if folds[row] == fold else weights[row] * cost
-                lower[row], upper[row] = min(bound, 0.0), max(bound, 0.0)
-            bias, steps = solve_in(
-                scratch, gram, diagonal, signs, lower, upper, beta, TOLERANCE, limit
-            )
-            converged, old_cost = converged and steps < limit, cost
-            for row in range(n_rows if place == 0 else 0):
-                start[row] = beta[row]
-            for query in range(len(scored)):
-                scored[query] = bias
-            add_rows(scored, queries.cross, cross_stride, first, rows, beta)
+            # Once no row sits at its bound, a higher cost changes nothing.
+            if place == 0 or _any_bound(beta, weights, old_cost):
+                if cost < old_cost:
+                    _scale_down(beta, weights, old_cost, cost)
+                for row in range(n_rows):
+                    bound = 0.0 if folds[row] == fold else weights[row] * cost
+                    lower[row], upper[row] = min(bound, 0.0), max(bound, 0.0)
+                bias, steps = solve_in(
+                    scratch, gram, diagonal, signs, lower, upper, beta, TOLERANCE, limit
+                )
+                converged, old_cost = converged and steps < limit, cost
+                for row in range(n_rows if place == 0 else 0):
+                    start[row] = beta[row]
+                for query in range(len(scored)):
+                    scored[query] = bias
+                add_rows(scored, queries.cross, cross_stride, first, rows, beta)
             output = margins[candidates[place]]
             for query in range(np.uint64(size)):
                 output[np.uint64(queries.places[np.uint64(first) + query])] = scored[query]

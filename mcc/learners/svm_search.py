@@ -1,5 +1,6 @@
 """A whole SVM search: up the gammas, with one kernel matrix for each."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -93,10 +94,11 @@ def search_margins(
     converged, saturation = True, saturating_gamma(distances)
     if not is_held_out:
         saturation = max(saturation, saturating_gamma(to_queries))
-    for gamma in sorted(gammas):
-        kernel_less_one(distances, gamma, gram)
-        if not is_held_out:
-            kernel_less_one(to_queries, gamma, queries.cross)
+    for previous, gamma in itertools.pairwise([0.0, *sorted(gammas)]):
+        if previous == 0 or previous < saturation:
+            kernel_less_one(distances, gamma, gram)
+            if not is_held_out:
+                kernel_less_one(to_queries, gamma, queries.cross)
         advance = partial(
             _Batch.advance, gamma=gamma, gram=gram, queries=queries, saturation=saturation
         )

@@ -97,7 +97,8 @@ class Workbench:
         if self.learner.calibrator is None and self.learner.gives_probabilities:
             return scores
         if self.learner.calibrator is None:
-            return Scores(scores.raw, sigmoid_each(scores.raw, -1.0, 0.0))
+            ones = np.ones(len(scores.raw))
+            return Scores(scores.raw, sigmoid_each(scores.raw, -ones, 0 * ones))
         fitted = np.flatnonzero(np.isfinite(scores.raw.sum(axis=1)))
         if len(fitted) == len(scores.raw):
             return Scores(scores.raw, calibrate_rows(fitted))

@@ -11,7 +11,8 @@ from sklearn.svm import SVC
 import mcc
 from mcc.data.features import Features
 from mcc.learners.base import LEFT_OUT, Query, Request
-from mcc.learners.calibration import calibrate, calibrated_each
+from mcc.learners.calibration import calibrate, calibrated_each, sigmoid_each
+from mcc.learners.gaussian import kernel_less_one
 from mcc.learners.grid import grid_scores
 from mcc.learners.svm import SVMTrainer
 
@@ -130,3 +131,11 @@ def test_isotonic_is_scikit_learns_on_the_subproblems_rows():
     expected = IsotonicRegression(out_of_bounds="clip").fit(scores[used], labels[used])
     np.testing.assert_allclose(calibrator(queries), expected.predict(queries))
     assert calibrator(scores[used]).mean() == pytest.approx(labels[used].mean())
+
+
+def test_the_float32_exponentials_are_numpys():
+    values = np.concatenate([[0, np.inf], np.geomspace(1e-20, 1e20, 3001)]).astype(np.float32)
+    np.testing.assert_allclose(kernel_less_one(values, 0.7), np.expm1(-0.7 * values), rtol=5e-7)
+    scores = np.linspace(-30, 30, 601, dtype=np.float32)[None]
+    found = sigmoid_each(scores, np.array([-1.0]), np.array([0.5]))
+    np.testing.assert_allclose(found, expit(scores - np.float32(0.5)), rtol=1e-6)

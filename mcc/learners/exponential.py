@@ -1,0 +1,44 @@
+"""The exponential in float32, in forms that vectorise and fuse; NumPy's need a pass per step."""
+
+import numpy as np
+
+from mcc.arrays import Floats
+from mcc.jit import kernel_with
+
+f32 = np.float32
+
+
+@kernel_with(fastmath={"contract"}, forceinline=True)
+def _split_exp(x: np.float32) -> tuple[np.float32, np.float32]:
+    """Return a power of two and a small rest, with exp(x) = power (1 + rest), for |x| < 80."""
+    doublings = np.floor(x * f32(1.44269504) + f32(0.5))
+    r = x - doublings * f32(0.693359375) + doublings * f32(2.12194440e-4)
+    series = f32(1 / 120) + r * (f32(1 / 720) + r * f32(1 / 5040))
+    series = f32(1 / 2) + r * (f32(1 / 6) + r * (f32(1 / 24) + r * series))
+    power = np.int32((np.int32(doublings) + np.int32(127)) << np.int32(23)).view(np.float32)
+    return power, r + r * r * series
+
+
+@kernel_with(fastmath={"contract"})
+def decay_less_one(values: Floats, rate: float, out: Floats) -> None:
+    """Set `out`, a separate array, to exp(-rate x) - 1 for flat float32 values from 0 up."""
+    for place in range(len(values)):
+        power, rest = _split_exp(max(values[place] * f32(-rate), f32(-20)))
+        out[place] = power * rest + (power - f32(1))
+
+
+@kernel_with(fastmath={"contract"})
+def sigmoid_rows(scores: Floats, slopes: Floats, offsets: Floats) -> Floats:
+    """Return 1 / (1 + exp(slope x + offset)) for each row of float32 scores."""
+    probability = np.empty_like(scores)
+    for row in range(len(scores)):
+        given, result, slope, offset = (
+            scores[row],
+            probability[row],
+            f32(slopes[row]),
+            f32(offsets[row]),
+        )
+        for place in range(len(given)):
+            power, rest = _split_exp(min(max(given[place] * slope + offset, f32(-60)), f32(60)))
+            result[place] = f32(1) / (power * rest + (power + f32(1)))
+    return probability
