@@ -1,7 +1,6 @@
 """A results folder, open for writing. Nothing finished is ever deleted, except by `force`."""
 
 import json
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +12,9 @@ from mcc.results.atomic import PARTIAL_SUFFIX, write_atomically
 from mcc.results.folder import INDEX, MANIFEST, SCORES, read_manifest, record_path
 from mcc.results.record import DamagedRecordError, Record
 
-_STORED = ("predictions", "runs")
+_KEY = "[0-9a-f]" * 20
+_KEYED_FILES = (f"predictions/*.{_KEY}.npz", f"runs/*.{_KEY}.csv", f"library/{_KEY}/{_KEY}.npz")
+"""All that `force` deletes: whatever else a user keeps in the folder is theirs."""
 
 
 def _check_is_ours(folder: Path) -> None:
@@ -27,7 +28,7 @@ def _check_is_ours(folder: Path) -> None:
                 return
         read_manifest(folder)
     elif not any((folder / "predictions").glob("*.npz")):
-        for name in (SCORES, INDEX, *_STORED):
+        for name in (SCORES, INDEX):
             if (folder / name).exists():
                 raise InputError(
                     f"{folder} holds a {name} that mcc did not write. Choose another --out."
@@ -85,10 +86,11 @@ def open_store(folder: Path, force: bool) -> Iterator[Store]:
             f"Cannot write to {folder}: {error.strerror}. Choose another folder with --out."
         ) from error
     try:
-        for leftover in folder.rglob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink(missing_ok=True)
-        for name in (*_STORED, "library") if force else ():
-            shutil.rmtree(folder / name, ignore_errors=True)
+        for pattern in _KEYED_FILES:
+            place, _, name = pattern.rpartition("/")
+            unwanted = [*folder.glob(f"{place}/.{name}{PARTIAL_SUFFIX}")]
+            for file in unwanted + ([*folder.glob(pattern)] if force else []):
+                file.unlink(missing_ok=True)
         yield Store(folder)
     finally:
         lock.release()

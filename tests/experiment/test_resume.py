@@ -49,7 +49,9 @@ def test_only_the_new_part_is_computed(project, fits):
     }
     assert fits(**grown) == 2 * 6
     in_steps = (project.out / "scores.csv").read_bytes()
+    (project.out / "runs" / "my-notes.csv").touch()
     assert fits("--force", **grown) == 4 * 6
+    assert len(list((project.out / "runs").iterdir())) == 8 + 1
     assert (project.out / "scores.csv").read_bytes() == in_steps
 
 
