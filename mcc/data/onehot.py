@@ -9,6 +9,11 @@ MOST_INDICATORS = 200
 """A text column with more values than this keeps only its commonest, so that it fits in memory."""
 
 
+def power_of_two_near(sizes: Floats) -> Floats:
+    """Dividing by this rounds nothing, and lets very large or small numbers be squared."""
+    return np.ldexp(1.0, np.frexp(sizes)[1] - 1)
+
+
 class OneHot:
     """One indicator for each nominal value seen in training, in place of its column."""
 
@@ -30,8 +35,10 @@ class OneHot:
         if standardize:
             numbers = self.transform(training)
             self._centre = numbers.mean(axis=0)
+            ranges = np.ptp(numbers, axis=0)
+            units = power_of_two_near(ranges)
             # A column that is constant in training says nothing, whatever it holds later.
-            self._spread = np.where(np.ptp(numbers, axis=0) > 0, numbers.std(axis=0), np.inf)
+            self._spread = np.where(ranges > 0, (numbers / units).std(axis=0) * units, np.inf)
 
     def transform(self, features: Features) -> Floats:
         values = features.values[:, self._columns]

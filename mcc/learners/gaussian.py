@@ -33,7 +33,7 @@ def padded_distances(a: Floats, b: Floats) -> Floats:
 def kernel_less_one(distances: Floats, gamma: float, out: Floats | None = None) -> Floats:
     """Storing k - 1 keeps the precision that a tiny gamma would lose in float32."""
     out = aligned_empty(len(distances)) if out is None else out
-    decay_less_one(distances, min(gamma, 1e38), out)
+    decay_less_one(distances, gamma, out)
     return out
 
 

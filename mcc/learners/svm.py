@@ -10,7 +10,7 @@ import numpy as np
 
 from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.data.onehot import OneHot
+from mcc.data.onehot import OneHot, power_of_two_near
 from mcc.errors import notice
 from mcc.learners.base import LEFT_OUT, Model, Params, Query, Request, Scores, Trainer
 from mcc.learners.calibration import UNCALIBRATED
@@ -31,17 +31,28 @@ _STOPPED_SHORT = (
 
 
 class _Points:
-    """The training rows as centred numbers, which all of a trainer's models refer to."""
+    """The training rows as centred numbers of about unit size, which all of a trainer's models refer to."""
 
     def __init__(self, features: Features, standardize: bool) -> None:
         self._one_hot = OneHot(features, standardize)
         numbers = self._one_hot.transform(features)
-        self.scale_gamma = 1 / (numbers.shape[1] * numbers.var()) if np.ptp(numbers) else 1.0
         self._centre = numbers.mean(axis=0)
-        self.training = numbers - self._centre
+        self._unit = float(power_of_two_near(np.abs(numbers - self._centre).max()))
+        self.training = (numbers - self._centre) / self._unit
+        variance = (numbers / self._unit).var()
+        self._scale_gamma = 1 / (numbers.shape[1] * variance) if variance else 1.0
+
+    def own_gamma(self, gamma: float | str) -> float:
+        """Return the gamma that does for these points what `gamma` does for the user's."""
+        if gamma == "scale":
+            return self._scale_gamma
+        given = 1 / self.training.shape[1] if gamma == "auto" else float(gamma)
+        return min(max(given * self._unit * self._unit, 1e-30), 1e30)
 
     def of(self, query: Query) -> Floats:
-        return query.shared(self, lambda: self._one_hot.transform(query.features) - self._centre)
+        return query.shared(
+            self, lambda: (self._one_hot.transform(query.features) - self._centre) / self._unit
+        )
 
 
 @dataclass(frozen=True)
@@ -79,11 +90,7 @@ class SVMTrainer(Trainer):
 
     def _settings(self, params: Params) -> tuple[float, float]:
         cost, gamma = (params.get(name, default) for name, default in self.defaults.items())
-        if isinstance(gamma, str):
-            gamma = (
-                self._points.scale_gamma if gamma == "scale" else 1 / self._points.training.shape[1]
-            )
-        return float(cost), float(gamma)
+        return float(cost), self._points.own_gamma(gamma)
 
     @cached_property
     def _distances(self) -> Floats:

@@ -46,7 +46,7 @@ class _Subspace:
         n_axes = np.count_nonzero(explained < (variance - 1e-12) * explained[-1:]) + 1
         self._axes = axes[:n_axes].T / scale[:, None]
         self._points = self._project(scores)
-        self._spread = self._points.std(axis=0, ddof=1)
+        self._spread = self._points.std(axis=0, ddof=1 if len(scores) > 1 else 0)
 
     def _project(self, scores: Floats) -> Floats:
         return (scores[:, self._columns] - self._centre) @ self._axes

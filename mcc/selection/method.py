@@ -79,6 +79,10 @@ class Method:
         return [grid for bench, staged in parts for grid in bench.grids(staged, oracle)]
 
     def held_out(self, choices: Sequence[Choice]) -> Scores:
+        """Return out-of-fold scores, or in-sample ones if some class lies within one fold."""
+        folds, labels = self.problem.folds, self.problem.labels
+        if not all(np.ptp(folds[labels == label]) for label in range(len(self.code))):
+            return self.scores(choices, on_test=False)
         grids = self.grids([choice.stage for choice in choices], oracle=False)
         each = [
             Scores(*(part[choice.place].astype(np.float64) for part in grid))

@@ -38,7 +38,9 @@ class Objective:
 
     @property
     def _folds(self) -> Ints:
-        return np.zeros(len(self._labels), np.int64) if self._oracle else self.method.problem.folds
+        if self._oracle:
+            return np.zeros(len(self._labels), np.int64)
+        return self.method.problem.folds
 
     def of_subproblems(self, bench: Workbench, staged: Staged) -> list[Floats]:
         """Return each subproblem's own curve over its stage."""

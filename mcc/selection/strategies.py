@@ -175,6 +175,11 @@ def select(method: Method, selection: str, rule: Rule, all_curves: bool = False)
     space, rest = method.bench.learner.space, _tune_rest(method, rule)
     if space is None or not method.n_own:
         return Selected([AS_GIVEN] * method.n_own + rest)
+    if selection != "none" and not method.problem.folds.any():
+        raise InputError(
+            "The training rows are all of one group, so a search has nothing to validate on. "
+            "Use more groups, or no search."
+        )
     objective = Objective(method, rule, is_oracle(selection), rest, all_curves)
     selected = STRATEGIES[selection](objective, space)
     selected.choices += rest

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcc.arrays import Ints
+from mcc.errors import notice
 from mcc.experiment.reductions.config import LearnerEntry
+from mcc.limits import fits_in_memory
 from mcc.selection.learner import Learner
 
 
@@ -34,6 +36,12 @@ def workload(
     n_validated = int(bool(learner.calibrator) or decoder_learns)
     if learner.space is not None and is_searched:
         n_validated = learner.space.n_candidates
+    kept_bytes = 8 * n_validated * len(shares) * shape[0]
+    if not fits_in_memory(kept_bytes):
+        notice(
+            f"A search over {shape[0]:,} training rows will hold at least {kept_bytes / 2**30:.1f} "
+            "GiB of scores in each worker. If that is too much, lower --jobs, the grid or max_rows."
+        )
     fits_each = 1 + n_validated * (entry.cv or 5)
     microseconds = sum(_microseconds(entry, share * shape[0], shape[1]) for share in shares)
     return len(shares) * fits_each, 0.002 + microseconds * fits_each / 1e6
