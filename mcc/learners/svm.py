@@ -31,7 +31,7 @@ _STOPPED_SHORT = (
 
 
 class _Points:
-    """The training rows as centred numbers of about unit size, which all of a trainer's models refer to."""
+    """The training rows, centred and of about unit size, for all of a trainer's models."""
 
     def __init__(self, features: Features, standardize: bool) -> None:
         self._one_hot = OneHot(features, standardize)
