@@ -45,7 +45,7 @@ class C45Classifier(DirectClassifier):
     """A C4.5 decision tree (Quinlan 1993) that behaves as Weka's J48 does.
 
     `confidence` sets how hard it prunes (lower is harder), and `min_leaf` the least rows in two
-    branches of a split. `random_state` matters only to `reduced_error_pruning`.
+    branches of a split.
     """
 
     _trainer = C45Trainer
@@ -60,7 +60,6 @@ class C45Classifier(DirectClassifier):
         reduced_error_pruning: bool = False,
         subtree_raising: bool = True,
         balanced: bool = False,
-        random_state: Any = 0,
     ) -> None:
         self.confidence = confidence
         self.min_leaf = min_leaf
@@ -69,7 +68,6 @@ class C45Classifier(DirectClassifier):
         self.reduced_error_pruning = reduced_error_pruning
         self.subtree_raising = subtree_raising
         self.balanced = balanced
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A whole-number weight acts as that many copies of the row."""

@@ -65,6 +65,7 @@ class Trainer:
     """One learner bound to one training set. Any number of threads may call `fit`."""
 
     gives_probabilities: ClassVar[bool] = True
+    uses_seed: ClassVar[bool] = True
     groups: Ints | None = None
     """Rows that stay together, for a learner that draws folds of its own."""
 

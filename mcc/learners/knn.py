@@ -161,6 +161,7 @@ class Neighbours(Model):
 
 
 class NeighborsTrainer(Trainer):
+    uses_seed = False
     defaults: ClassVar[Params] = {"n_neighbors": 1}
 
     def __init__(self, features: Features, weights: Floats | None = None) -> None:

@@ -77,7 +77,7 @@ class SVMModel(Model):
 
 
 class SVMTrainer(Trainer):
-    gives_probabilities = False
+    gives_probabilities = uses_seed = False
     defaults: ClassVar[dict[str, Any]] = {"C": 1.0, "gamma": "scale"}
 
     def __init__(

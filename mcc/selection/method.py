@@ -15,7 +15,7 @@ from mcc.reductions.ppc import PPC
 from mcc.reductions.verdict import Judge, Ties
 from mcc.selection.problem import Problem
 from mcc.selection.space import Choice, Stage
-from mcc.selection.subproblem import Committee, Subproblem, side_by_side
+from mcc.selection.subproblem import Committee, Subproblem, binary_subproblems, side_by_side
 from mcc.selection.workbench import Workbench
 
 Setting = TypeVar("Setting", Choice, Stage)
@@ -42,8 +42,8 @@ class Method:
     @cached_property
     def subproblems(self) -> list[Subproblem]:
         if isinstance(self.reduction, Multiclass):
-            return [Subproblem(())]
-        return [Subproblem(tuple(column)) for column in self.code.T.tolist()]
+            return [Subproblem("", np.arange(len(self.code), dtype=np.int64))]
+        return binary_subproblems(self.code)
 
     @property
     def n_own(self) -> int:
@@ -123,8 +123,8 @@ class Method:
         """Say which classes each model serves, and which hyperparameters it got."""
         described = []
         for subproblem, choice in zip(self.subproblems, choices, strict=True):
-            sides = list(zip(classes, subproblem.signs or [1] * len(classes), strict=True))
-            positive, negative = ([name for name, sign in sides if sign == s] for s in (1, -1))
+            sides = list(zip(classes, subproblem.name or "+" * len(classes), strict=True))
+            positive, negative = ([name for name, sign in sides if sign == s] for s in "+-")
             described.append(
                 {"positive": positive, "negative": negative, "params": {**choice.params}}
             )

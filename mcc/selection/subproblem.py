@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,28 +12,27 @@ from mcc.learners.calibration import Calibrator
 from mcc.learners.grid import scores_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subproblem:
-    """A column of a code matrix, or with no signs the whole multiclass problem."""
+    """A column of a code matrix, or the whole multiclass problem."""
 
-    signs: tuple[int, ...]
+    name: str
+    """A character for each class, such as "+-0"; empty for the multiclass problem."""
+    label_of_class: Ints
 
     @property
     def is_binary(self) -> bool:
-        return bool(self.signs)
-
-    @cached_property
-    def name(self) -> str:
-        return "".join("-0+"[sign + 1] for sign in self.signs)
+        return bool(self.name)
 
     def relabel(self, labels: Ints) -> Ints:
-        if not self.is_binary:
-            return labels
-        return self._binary_labels[labels]
+        return self.label_of_class[labels]
 
-    @cached_property
-    def _binary_labels(self) -> Ints:
-        return np.array([(0, LEFT_OUT, 1)[sign + 1] for sign in self.signs], np.int64)
+
+def binary_subproblems(code: Ints) -> list[Subproblem]:
+    places = np.ascontiguousarray(code.T) + 1
+    names = np.frombuffer(b"-0+", np.uint8)[places]
+    labels = np.array([0, LEFT_OUT, 1], np.int64)[places]
+    return [Subproblem(a.tobytes().decode(), b) for a, b in zip(names, labels, strict=True)]
 
 
 @dataclass(frozen=True)

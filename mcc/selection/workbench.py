@@ -1,7 +1,7 @@
 """One learner on one training set: every fit is made once, for whichever method asks first."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -47,6 +47,8 @@ class Workbench:
         return f"{self._name}/{kind}/{subproblem.name}/{stage.name}/{place}"
 
     def _seed(self, subproblem: Subproblem) -> int:
+        if not self._trainer.uses_seed:
+            return 0
         if subproblem.name not in self._seeds:
             self._seeds[subproblem.name] = seed_of(
                 self.problem.seed, self.learner.seed, subproblem.name
@@ -164,7 +166,9 @@ class Workbench:
             labels = np.where(np.isin(np.arange(len(labels)), rows), labels, LEFT_OUT)
         n_classes = 2 if subproblem.is_binary else len(self.problem.counts)
         params = {**self.learner.params, **choice.params}
-        model = fit_any(self._trainer, labels, n_classes, params, self._seed(subproblem))
+        # On all rows, every subproblem has both of its labels.
+        fit = self._trainer.fit if rows is None else partial(fit_any, self._trainer)
+        model = fit(labels, n_classes, params, self._seed(subproblem))
         if self.learner.calibrator and subproblem.is_binary and rows is None:
             # A side that lies in one fold has no held-out score from a model that knows it.
             if all(np.ptp(self.problem.folds[labels == side]) for side in (0, 1)):

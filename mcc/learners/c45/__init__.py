@@ -8,8 +8,9 @@ Where J48 is not followed digit for digit:
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class C45Tree(Trees):
 class C45Trainer(Trainer):
     """A row of weight w counts as w rows, so weights should average about 1."""
 
+    uses_seed = False
     defaults: ClassVar[Params] = {
         "confidence": 0.25,
         "min_leaf": 2,
@@ -54,24 +56,23 @@ class C45Trainer(Trainer):
         self, labels: Ints, weights: Floats, n_classes: int, params: Params
     ) -> C45Tree:
         """Fit with these weights in place of the trainer's, as an ensemble's member does."""
-        settings = with_defaults(self.defaults, params)
-        confidence = number_between(settings, "confidence", 0, 1)
-        if flag(settings, "unpruned"):
-            pruning = fitting.UNPRUNED
-        elif flag(settings, "reduced_error_pruning"):
-            pruning = fitting.REDUCED_ERROR
-        elif flag(settings, "subtree_raising"):
-            pruning = fitting.ERROR_BASED_WITH_RAISING
-        else:
-            pruning = fitting.ERROR_BASED
-        fields = fitting.fit_tree(
-            self._columns,
-            np.array(labels, np.int64),
-            weights,
-            n_classes,
-            number_between(settings, "min_leaf", 0, np.inf),
-            flag(settings, "binary_splits"),
-            pruning,
-            (confidence, -_NORMAL.inv_cdf(confidence)),
-        )
-        return C45Tree(*fields)
+        labels, settings = np.array(labels, np.int64), _kernel_settings(**params)
+        return C45Tree(*fitting.fit_tree(self._columns, labels, weights, n_classes, *settings))
+
+
+@lru_cache(maxsize=256, typed=True)
+def _kernel_settings(**params: Any) -> tuple[float, bool, int, tuple[float, float]]:
+    """Cached, as a small tree takes little longer to grow than its settings do to check."""
+    settings = with_defaults(C45Trainer.defaults, params)
+    confidence = number_between(settings, "confidence", 0, 1)
+    if flag(settings, "unpruned"):
+        pruning = fitting.UNPRUNED
+    elif flag(settings, "reduced_error_pruning"):
+        pruning = fitting.REDUCED_ERROR
+    elif flag(settings, "subtree_raising"):
+        pruning = fitting.ERROR_BASED_WITH_RAISING
+    else:
+        pruning = fitting.ERROR_BASED
+    min_leaf = number_between(settings, "min_leaf", 0, np.inf)
+    bound = confidence, -_NORMAL.inv_cdf(confidence)
+    return min_leaf, flag(settings, "binary_splits"), pruning, bound
