@@ -28,11 +28,11 @@ Several = Annotated[int, Field(strict=True, ge=2)]
 Name = Annotated[str, Field(strict=True, min_length=1), BeforeValidator(_number_as_text)]
 
 
-class _Section(BaseModel):
+class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Filter(_Section):
+class Filter(Section):
     """Which data sets take part, judged as they are loaded, before preparation."""
 
     min_classes: Positive | None = Field(
@@ -50,7 +50,7 @@ class Filter(_Section):
         return self
 
 
-class Prepare(_Section):
+class Prepare(Section):
     """What is done to a data set before it is split. The default keeps every row."""
 
     bins: Several | None = Field(
@@ -90,7 +90,7 @@ class Prepare(_Section):
     )
 
 
-class Splits(_Section):
+class Splits(Section):
     """How rows are divided between training and testing."""
 
     repeats: Positive = Field(
@@ -107,7 +107,7 @@ class Splits(_Section):
     )
 
 
-class DatasetEntry(_Section):
+class DatasetEntry(Section):
     """One item of `datasets`. A bare string stands for its `path`."""
 
     path: Name = Field(

@@ -23,6 +23,14 @@ def fixed_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
+def checked_groups(groups: Any, labels: Ints) -> Ints | None:
+    if groups is None:
+        return None
+    if np.shape(groups) != labels.shape:
+        raise InputError(f"groups has shape {np.shape(groups)}. Give one for each row.")
+    return np.asarray(groups)
+
+
 def _as_table(estimator: BaseEstimator, X: Any) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame) and X.size:
         return X

@@ -9,7 +9,7 @@ from sklearn.model_selection import check_cv
 
 from mcc.arrays import Floats, Ints
 from mcc.errors import InputError, suggest
-from mcc.estimators.base import TableClassifier, fixed_seed
+from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
 from mcc.estimators.learners import learner_of
 from mcc.estimators.svm import SVMClassifier
 from mcc.metrics import make_metric
@@ -115,13 +115,10 @@ class ReductionClassifier(TableClassifier):
         search_ties = _one_of("search_ties", self.search_ties, SearchTies)
         rule = Rule(make_metric(self.search_metric), search_ties)
         features, labels = self._read_training(X, y)
-        if groups is not None and np.shape(groups) != labels.shape:
-            raise InputError(f"groups has shape {np.shape(groups)}. Give one for each row.")
+        groups = checked_groups(groups, labels)
         folds = _folds(self.cv, features.values, labels, groups)
         seed = fixed_seed(self.random_state)
-        problem = Problem(
-            features, labels, seed, folds, groups if groups is None else np.asarray(groups)
-        )
+        problem = Problem(features, labels, seed, folds, groups)
         method = self._method(reduction, problem)
         selected = select(method, self.selection, rule)
         self._committee = method.committee(selected.choices)

@@ -12,7 +12,7 @@ from mcc.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.data.split import inner_folds
 from mcc.errors import InputError
-from mcc.estimators.base import TableClassifier, fixed_seed
+from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
 from mcc.estimators.learners import BuiltInClassifier, learner_of
 from mcc.identity import seed_of
 from mcc.learners.base import LEFT_OUT, Model, Query
@@ -90,10 +90,9 @@ class StackingCClassifier(TableClassifier):
         if not isinstance(self.cv, Integral) or self.cv < 2:
             raise InputError(f"cv is {self.cv!r}. Give a number of folds, at least 2.")
         features, labels = self._read_training(X, y)
-        if groups is not None and np.shape(groups) != labels.shape:
-            raise InputError(f"groups has shape {np.shape(groups)}. Give one for each row.")
+        groups = checked_groups(groups, labels)
         seed = fixed_seed(self.random_state)
-        folds = inner_folds(labels, self.cv, seed, None if groups is None else np.asarray(groups))
+        folds = inner_folds(labels, self.cv, seed, groups)
         fits = joblib.Parallel(self.n_jobs, prefer="threads")(
             joblib.delayed(_fit_member)(member, features, labels, folds, seed_of(seed, place))
             for place, member in enumerate(members)

@@ -4,9 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     GetJsonSchemaHandler,
     StrictBool,
@@ -14,13 +12,9 @@ from pydantic import (
     model_validator,
 )
 
-from mcc.data.spec import Count, DatasetEntry, Filter, Name, Prepare, Splits
+from mcc.data.spec import Count, DatasetEntry, Filter, Name, Prepare, Section, Splits
 
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Spec(Section):

@@ -16,6 +16,7 @@ from mcc.experiment.workers.job import reason_for
 from mcc.results.folder import FORMAT, IDENTITY_COLUMNS, INDEX, MANIFEST, SCORES
 from mcc.results.record import Outcome, Record
 from mcc.results.spreadsheet import csv_text
+from mcc.selection.strategies import is_oracle
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
 _DETAILS = ("seconds", "saw_test_rows", "search", "validation", "hyperparameters")
@@ -37,7 +38,7 @@ def _in_natural_order(row: Sequence[Any]) -> list[tuple[float, str]]:
 def _details(method: MethodId, outcome: Outcome) -> list[Any]:
     info = outcome.info
     chosen = json.dumps(info["subproblems"], ensure_ascii=False) if "subproblems" in info else ""
-    saw_test_rows = str(method.selection.endswith("-oracle")).lower()
+    saw_test_rows = str(is_oracle(method.selection)).lower()
     seconds = f"{info['seconds']:.4g}"
     return [seconds, saw_test_rows, info.get("search", ""), info.get("validation"), chosen]
 

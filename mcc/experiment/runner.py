@@ -71,7 +71,7 @@ def _job(entries: list[Entry], store: Store, ledger: Ledger) -> Job:
         stored, shares = store.load(key), defaultdict(list)
         for entry, method in missing_methods(entries, stored):
             shares[entry.run].append(method)
-        return first.run.joint_task(shares, stored)
+        return first.run.task(shares, stored)
 
     def finish(finished: Finished) -> None:
         if finished.record.outcomes:

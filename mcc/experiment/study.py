@@ -63,20 +63,6 @@ class Finished(NamedTuple):
     """The reason for each method key that raised."""
 
 
-@dataclass(frozen=True)
-class _InTurn:
-    """The tasks of runs that share a key, whose outcomes go into one record."""
-
-    tasks: Sequence[Callable[..., Finished]]
-
-    def __call__(self, *arguments: object) -> Finished:
-        first, *others = (task(*arguments) for task in self.tasks)
-        for record, failures in others:
-            first.record.outcomes |= record.outcomes
-            first.failures.update(failures)
-        return first
-
-
 @dataclass(eq=False, kw_only=True)
 class Run:
     data: PreparedData
@@ -94,13 +80,12 @@ class Run:
     cost: float
     """Its rough time, in any one unit, for the order of work and the time estimate."""
 
-    def task(self, missing: Sequence[MethodId], stored: Record | None) -> Task:
-        """Return the work, which yields `Finished`. Raise InputError if it cannot be done."""
-        raise NotImplementedError
+    def task(self, missing: Mapping[Any, Sequence[MethodId]], stored: Record | None) -> Task:
+        """Return the work, which yields `Finished`. Raise InputError if it cannot be done.
 
-    def joint_task(self, missing: Mapping[Any, Sequence[MethodId]], stored: Record | None) -> Task:
-        """Return the work of all runs of this key, to which a sweep gave different methods."""
-        return _InTurn([run.task(methods, stored) for run, methods in missing.items()])
+        `missing` has the methods of each run of this key: a sweep may give them different ones.
+        """
+        raise NotImplementedError
 
 
 class Study:

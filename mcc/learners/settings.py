@@ -49,7 +49,8 @@ _RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
 def check_names(names: Collection[str], valid: Collection[str], owner: str) -> None:
     for name in names:
         if name not in valid:
-            raise InputError(f"{owner} has no setting {name!r}. {suggest(name, valid)}")
+            cure = suggest(name, valid) if valid else "It takes none."
+            raise InputError(f"{owner} has no setting {name!r}. {cure}")
 
 
 def check_values(params: Params) -> None:

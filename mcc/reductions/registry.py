@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from mcc.errors import InputError, suggest
+from mcc.learners.settings import check_names
 from mcc.reductions import competence, kde, output_codes, ppc, preferences, voting
 from mcc.reductions.base import Reduction
 from mcc.reductions.btc import BinaryTree
@@ -54,9 +55,7 @@ def make_reduction(kind: str | Callable[..., Any], params: Mapping[str, Any]) ->
     if not isinstance(kind, str) or kind not in REDUCTIONS:
         raise InputError(f"There is no reduction {kind!r}. {suggest(kind, REDUCTIONS)}")
     reduction = REDUCTIONS[kind]
-    for name in params.keys() - reduction.model_fields.keys():
-        cure = suggest(name, reduction.model_fields) if reduction.model_fields else "It has none."
-        raise InputError(f"The reduction {kind} has no setting {name!r}. {cure}")
+    check_names(params, reduction.model_fields, f"The reduction {kind}")
     try:
         return reduction(**params)
     except ValidationError as error:

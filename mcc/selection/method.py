@@ -80,8 +80,7 @@ class Method:
 
     def held_out(self, choices: Sequence[Choice]) -> Scores:
         """Return out-of-fold scores, or in-sample ones if some class lies within one fold."""
-        folds, labels = self.problem.folds, self.problem.labels
-        if not all(np.ptp(folds[labels == label]) for label in range(len(self.code))):
+        if not self.problem.can_hold_out(self.problem.labels, len(self.code)):
             return self.scores(choices, on_test=False)
         grids = self.grids([choice.stage for choice in choices], oracle=False)
         each = [

@@ -119,7 +119,7 @@ class Objective:
         options = [*options, *self._rest]
         grids = self._trial_scores(options, self._oracle)
         learns = self.method.reduction.learns
-        held_out = self._trial_scores(options, False) if learns and self._oracle else grids
+        held_out = self._trial_scores(options, False) if learns and self._oracle else None
         n_candidates = len(grids[0].raw)
         step = max(_BLOCK // (self.method.code.shape[1] * len(self._labels)), 1)
         known, curves = np.flatnonzero(self._labels != LEFT_OUT), []
@@ -127,7 +127,8 @@ class Objective:
             places = slice(start, start + step)
             block, failed = self._block(grids, places)
             if learns:
-                predicted, shares = self._decode_each(block, self._block(held_out, places)[0])
+                training = block if held_out is None else self._block(held_out, places)[0]
+                predicted, shares = self._decode_each(block, training)
             else:
                 predicted, shares = self._decode_alike(block)
             labels, folds = self._labels[known], self._folds[known]

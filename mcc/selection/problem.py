@@ -44,3 +44,7 @@ class Problem:
                 "lack it, and its calibration and tuning rest on few rows."
             )
         return inner_folds(self.labels, self.cv, self.seed, self.groups).astype(np.int64)
+
+    def can_hold_out(self, labels: Ints, n_labels: int) -> bool:
+        """Say whether each label spans two folds, so that every fold's model has seen it."""
+        return all(np.ptp(self.folds[labels == label]) for label in range(n_labels))

@@ -29,7 +29,6 @@ class Workbench:
         """`name` keeps apart the learners that share a memo."""
         self.learner, self.problem, self.memo = learner, problem, memo
         self._name, self._threads = name, threads
-        self._seeds: dict[str, int] = {}
 
     @cached_property
     def _trainer(self) -> Trainer:
@@ -49,11 +48,7 @@ class Workbench:
     def _seed(self, subproblem: Subproblem) -> int:
         if not self._trainer.uses_seed:
             return 0
-        if subproblem.name not in self._seeds:
-            self._seeds[subproblem.name] = seed_of(
-                self.problem.seed, self.learner.seed, subproblem.name
-            )
-        return self._seeds[subproblem.name]
+        return seed_of(self.problem.seed, self.learner.seed, subproblem.name)
 
     def _valid_places(self, stage: Stage) -> list[int]:
         places = []
@@ -170,8 +165,7 @@ class Workbench:
         fit = self._trainer.fit if rows is None else partial(fit_any, self._trainer)
         model = fit(labels, n_classes, params, self._seed(subproblem))
         if self.learner.calibrator and subproblem.is_binary and rows is None:
-            # A side that lies in one fold has no held-out score from a model that knows it.
-            if all(np.ptp(self.problem.folds[labels == side]) for side in (0, 1)):
+            if self.problem.can_hold_out(labels, n_classes):
                 held_out = self.memo.passing[self.key("held out", subproblem, choice.stage)]
                 raw = held_out.raw[choice.place]
             else:

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from mcc.errors import InputError, suggest
+from mcc.errors import InputError
+from mcc.learners.settings import check_names
 
 
 def _not_a_flag(value: object) -> object:
@@ -26,10 +27,7 @@ class Settings(BaseModel):
     @classmethod
     def checked(cls, params: Mapping[str, Any], owner: str) -> dict[str, Any]:
         """Return all the settings, with their defaults. `owner` is named in a message."""
-        for name in params:
-            if name not in cls.model_fields:
-                cure = suggest(name, cls.model_fields) if cls.model_fields else "It takes none."
-                raise InputError(f"{owner} has no setting '{name}'. {cure}")
+        check_names(params, cls.model_fields, owner)
         try:
             return cls(**params).model_dump()
         except ValidationError as error:

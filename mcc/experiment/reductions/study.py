@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -55,7 +55,10 @@ class _ReductionsRun(Run):
     split: _Split
     seed: int
 
-    def task(self, missing: Sequence[MethodId], stored: Record | None) -> ReductionsTask:
+    def task(
+        self, missing: Mapping["_ReductionsRun", Sequence[MethodId]], stored: Record | None
+    ) -> ReductionsTask:
+        """One task, so that the methods share their fits."""
         data, split, groups = self.data, self.split, self.data.dataset.groups
         train_labels, test_labels = (
             np.searchsorted(split.classes, data.dataset.labels[rows])
@@ -64,7 +67,7 @@ class _ReductionsRun(Run):
         classes = [data.classes[label] for label in split.classes]
         return ReductionsTask(
             learner=self.entry,
-            methods={method.key: self.specs[method.key] for method in missing},
+            methods={each.key: run.specs[each.key] for run, its in missing.items() for each in its},
             seed=self.seed,
             train=data.features.take(split.train),
             labels=train_labels,
@@ -72,13 +75,6 @@ class _ReductionsRun(Run):
             test=data.features.take(split.test),
             record=stored or Record(classes, data.row_numbers[split.test], test_labels),
         )
-
-    def joint_task(
-        self, missing: Mapping["_ReductionsRun", Sequence[MethodId]], stored: Record | None
-    ) -> ReductionsTask:
-        """One task, so that the methods share their fits."""
-        methods = {each.key: run.specs[each.key] for run, its in missing.items() for each in its}
-        return replace(self.task([], stored), methods=methods)
 
 
 class ReductionsStudy(Study):
@@ -95,7 +91,7 @@ class ReductionsStudy(Study):
             self._built[name] = self._checked_learner(entry, entry, "learners", name)
             owner = ("learners", name) if config.learners[name].search_metric else ()
             with source.at(*owner, "search_metric"):
-                build_rule(entry, code)
+                rule = build_rule(entry, code)
             with source.at("learners", name, "reductions"):
                 names = [each.name for each in config.reductions]
                 for wrong in set(entry.reductions or ()) - set(names):
@@ -103,7 +99,7 @@ class ReductionsStudy(Study):
                         f"'{wrong}' is not among the reductions. {suggest(wrong, names)}"
                     )
             self._fitting_keys[name] = code.key_of(entry.model_dump(exclude=_NO_PART_OF_A_FIT))
-            self.learners[name] = digest(self._fitting_keys[name], build_rule(entry, code).name)
+            self.learners[name] = digest(self._fitting_keys[name], rule.name)
         for place, reduction in enumerate(config.reductions):
             with source.at("reductions", place):
                 self._reductions[reduction.name] = self._checked_reduction(reduction, place)

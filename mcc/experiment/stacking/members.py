@@ -13,7 +13,7 @@ from mcc.estimators.learners import learner_of
 from mcc.experiment import build
 from mcc.experiment.source import Source, sweep_text
 from mcc.experiment.stacking.config import LibraryEntry, StackingConfig
-from mcc.experiment.user_code import UserCode
+from mcc.experiment.user_code import UserCode, is_dotted
 from mcc.stacking.kinds import KINDS
 from mcc.stacking.library import Recipe
 
@@ -42,7 +42,7 @@ def _built_in(kind: str, params: str) -> Recipe:
 def _recipe(kind: str, params: Mapping[str, Any], code: UserCode) -> Recipe:
     if kind in KINDS:
         return _built_in(kind, json.dumps(params))
-    if "." not in kind and kind not in build.KINDS:
+    if not is_dotted(kind) and kind not in build.KINDS:
         raise InputError(
             f"There is no kind of member {kind!r}. {suggest(kind, KINDS)} "
             "Any scikit-learn classifier works too, by its dotted path."

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -19,9 +19,9 @@ from mcc.experiment.stacking.config import StackingConfig
 from mcc.experiment.stacking.members import Library, read_library
 from mcc.experiment.stacking.protocol import Partition, draw_partition
 from mcc.experiment.stacking.shelf import Shelf
-from mcc.experiment.stacking.tasks import CombinersTask, build_combiner
+from mcc.experiment.stacking.tasks import CombinersTask, InTurn, build_combiner
 from mcc.experiment.study import MethodId, PreparedData, Run, Study
-from mcc.experiment.user_code import UserCode
+from mcc.experiment.user_code import UserCode, is_dotted
 from mcc.experiment.workers.job import Job
 from mcc.identity import digest, seed_of
 from mcc.results.record import Record
@@ -78,7 +78,13 @@ class _StackingRun(Run):
         counts = np.bincount(labels, minlength=self.n_classes)
         return counts[None] * float(self.study.config.ties == "larger-class")
 
-    def task(self, missing: Sequence[MethodId], stored: Record | None) -> CombinersTask:
+    def task(
+        self, missing: Mapping["_StackingRun", Sequence[MethodId]], stored: Record | None
+    ) -> InTurn:
+        """Each run has a task of its own, since a sweep may change its folds or its ties."""
+        return InTurn([run._own_task(methods, stored) for run, methods in missing.items()])
+
+    def _own_task(self, missing: Sequence[MethodId], stored: Record | None) -> CombinersTask:
         partition, data, split = self.partition, self.data, self.partition.splits[self.repeat]
         train, test = (partition.held_out[rows] for rows in split)
         labels, seed = partition.labels(train), seed_of(partition.seed, self.split_digest)
@@ -113,7 +119,7 @@ class StackingStudy(Study):
         for place, entry in enumerate(config.combiners):
             with source.at("combiners", place):
                 combiner = build_combiner(entry, code)
-                if "." in entry.kind:
+                if is_dotted(entry.kind):
                     toy = _toy_validation(len(members))
                     with trying_out(entry.kind):
                         combiner(toy).scores(toy.probabilities[:7])

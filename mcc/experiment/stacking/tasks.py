@@ -1,7 +1,7 @@
 """The work of a stacking experiment, as it is done in a worker."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -79,3 +79,17 @@ class CombinersTask:
             except Exception as error:
                 failures[key] = reason_for(error)
         return Finished(self.record, failures)
+
+
+@dataclass(frozen=True)
+class InTurn:
+    """The tasks of runs that share a key, whose outcomes go into one record."""
+
+    tasks: Sequence[Callable[..., Finished]]
+
+    def __call__(self, *arguments: object) -> Finished:
+        first, *others = (task(*arguments) for task in self.tasks)
+        for record, failures in others:
+            first.record.outcomes |= record.outcomes
+            first.failures.update(failures)
+        return first
