@@ -59,7 +59,7 @@ bench-scaling: $(READY)
 	$(BIN)/python benchmarks/scaling.py
 
 publish: $(READY)
-	$(BIN)/python -m mcc.thesis publish results
+	$(BIN)/python scripts/publish.py results
 
 schema: $(READY)
 	$(BIN)/python -m mcc.config.schema > configs/schema.json

@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from findings import as_means, print_table
 
+from mcc.common.metrics import METRICS
 from mcc.config.file import ConfigFile
 from mcc.experiment.plan import make_plan
 from mcc.learners.base import Query
-from mcc.metrics import METRICS
 from mcc.report.predictions import calibration_sums
 from mcc.results.folder import stored_runs
 from mcc.results.record import Outcome

@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 from measure import print_header, print_row
 
-from mcc.metrics import METRICS
+from mcc.common.metrics import METRICS
 from mcc.results.folder import stored_runs
 from mcc.stacking.combiners.lars import FRACTIONS
 from mcc.stats.compare import compare

@@ -5,8 +5,6 @@
 Times are CPU seconds to fit and predict, after compiling. docs/speed.md holds the figures.
 """
 
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,7 +34,6 @@ from mcc.reductions.ppc import PPC
 from mcc.selection.fitting import fit_method
 from mcc.selection.method import Method
 
-FIRST_RELEASE = "dbb7b23"
 THESIS = {"min_class_rows": 21, "deduplicate": True, "drop_constant": True, "rows_per_class": 20}
 SIZES = [
     ("vehicle", {"max_rows": 450}),
@@ -158,35 +155,13 @@ def _megabytes_in(folder: Path) -> float:
 
 
 def chapter5() -> None:
-    """The studies that the first release has, beside what its Make target does. Both compiled."""
     with tempfile.TemporaryDirectory() as scratch:
-        old, new = Path(scratch, "old"), Path(scratch, "new")
-        subprocess.run(["git", "clone", "-q", Path(__file__).parents[1], old], check=True)
-        subprocess.run(["git", "-C", old, "checkout", "-q", FIRST_RELEASE], check=True)
-
-        def in_old(*arguments: object) -> None:
-            command = [sys.executable, "-m", *map(str, arguments)]
-            environment = os.environ | {"PYTHONPATH": str(old)}
-            subprocess.run(command, cwd=old, env=environment, check=True, capture_output=True)
-
-        warm_up = "run", "ppc", "--set", "datasets=[builtin:iris]", "--out"
-        in_old("mcc", *warm_up, Path(scratch, "a"))
-        run_mcc("run", "chapter5-selection", "--out", added := new / "chapter5-selection")
-        run_mcc(*warm_up, Path(scratch, "b"))
-        start = time.perf_counter()
-        for configs in (["configs/chapter5.yaml"], old.glob("configs/chapter5-*.yaml")):
-            for config in configs:
-                in_old("mcc", "run", config)
-            in_old("mcc.thesis", "results/chapter5")
-        in_old("mcc", "report", "results/chapter5")
-        before, now = time.perf_counter() - start, run_mcc("reproduce", "chapter5", "--out", new)
-        shutil.rmtree(added)
-        sizes = sum(map(_megabytes_in, old.glob("results/chapter5*"))), _megabytes_in(new)
-    print(
-        f"\nAll of chapter 5: {now.seconds:.0f} s against {before:.0f} s "
-        f"({before / now.seconds:.2f}x), and {sizes[1]:.0f} MB on disk against {sizes[0]:.0f}. "
-        f"The largest process takes {now.peak_mb:.0f} MB."
-    )
+        run_mcc("run", "ppc", "--set", "datasets=[builtin:iris]", "--out", Path(scratch, "warm"))
+        took = run_mcc("reproduce", "chapter5", "--out", results := Path(scratch, "results"))
+        print(
+            f"\nAll of chapter 5: {took.seconds:.0f} s and {_megabytes_in(results):.0f} MB on "
+            f"disk. The largest process takes {took.peak_mb:.0f} MB."
+        )
 
 
 if __name__ == "__main__":

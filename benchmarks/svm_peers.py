@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 
 COARSE, FINE = 2 ** np.linspace(-5, 15, 7), 2 ** np.linspace(-40, 15, 72)
 Folds = list[tuple[Ints, Ints]]

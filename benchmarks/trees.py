@@ -21,7 +21,7 @@ from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.encode import TableEncoder
 from mcc.data.features import Features
 from mcc.data.onehot import OneHot

@@ -1,52 +1,45 @@
-"""The kernel cache only saves time, so nothing that happens to it may fail a run."""
+"""The kernel cache never serves old machine code, and mcc works without it."""
 
-import errno
-import runpy
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from numba.core import caching
 
-from mcc import jit
+import mcc
+from mcc.jit import cache
 
-
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(jit.cache, "writable_cache", lambda: tmp_path / "cache")
-    return tmp_path / "cache"
-
-
-@pytest.fixture
-def is_compiled(tmp_path, cache):
-    """Call a tiny kernel as a new process would, and say whether it had to be compiled."""
-    source = tmp_path / "tiny.py"
-    source.write_text("from mcc.jit import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n")
-
-    def call():
-        twice = runpy.run_path(str(source), run_name=__name__)["twice"]
-        assert twice(21) == 42
-        return not twice.stats.cache_hits
-
-    return call
+TREE = (
+    "import mcc; print(mcc.C45Classifier().fit([[0], [1], [5], [6]], list('aabb')).predict([[7]]))"
+)
+VOTE = "import numpy as np, mcc.reductions.voting as v; print(v._tally(np.ones((1, 1)), 2).T)"
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-@pytest.mark.parametrize("n_bytes", [0, 40])
-def test_a_damaged_cache_is_rebuilt(cache, is_compiled, pattern, n_bytes):
-    assert is_compiled()
-    (file,) = cache.rglob(pattern)
-    file.write_bytes(file.read_bytes()[:n_bytes])
-    assert is_compiled()
-    assert not is_compiled()
+@pytest.mark.parametrize(
+    ("edited", "is_compiled_again"),
+    [("learners/lanes.py", True), ("jit/pipeline.py", True), ("jit/__init__.py", True),
+     ("learners/trees/bits.py", True), ("reductions/voting.py", True), ("cli/run.py", False)],
+)  # fmt: skip
+def test_an_edit_to_any_kernel_file_gives_another_folder(
+    tmp_path, monkeypatch, edited, is_compiled_again
+):
+    copy = tmp_path / "mcc"
+    shutil.copytree(Path(mcc.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(cache, "_PACKAGE", copy)
+    monkeypatch.setenv("MCC_CACHE", str(tmp_path / "cache"))
+    before = cache.kernel_folder.__wrapped__()
+    (copy / edited).write_bytes((copy / edited).read_bytes() + b"# An edit.")
+    assert (cache.kernel_folder.__wrapped__() != before) == is_compiled_again
 
 
-def test_a_full_disk_means_going_without(is_compiled, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(caching.IndexDataCacheFile, "_save_data", full)
-        assert is_compiled()
-        patch.setattr(caching.IndexDataCacheFile, "_save_index", full)
-        assert is_compiled()
-    assert is_compiled()
-    assert not is_compiled()
+@pytest.mark.parametrize(
+    ("program", "variables", "printed"),
+    [(TREE, {"NUMBA_DISABLE_JIT": "1"}, "['b']"), (VOTE, {"MCC_CACHE": __file__}, "[[1. 0.]]")],
+)
+def test_kernels_run_whatever_the_environment_says(program, variables, printed):
+    command = [sys.executable, "-c", program]
+    assert (
+        subprocess.check_output(command, env=os.environ | variables, text=True).strip() == printed
+    )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from mcc.metrics import METRICS, make_metric
+from mcc.common.metrics import METRICS, make_metric
 
 
 @pytest.mark.filterwarnings("ignore:y_pred contains classes")

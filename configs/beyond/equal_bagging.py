@@ -1,6 +1,6 @@
 """Bagged C4.5 with just as many trees as PPC fits."""
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.estimators.built_in import BuiltInClassifier
 from mcc.learners.base import Params
 from mcc.learners.learner import Learner

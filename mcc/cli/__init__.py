@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mcc import __version__
-from mcc.errors import InputError, Notice
+from mcc.common.errors import InputError, Notice
 
 CONTEXT_SETTINGS = {"help_option_names": ["-h", "--help"]}
 _MODULES = {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mcc.errors import notice
+from mcc.common.errors import notice
 
 _target = click.option("--target", metavar="COLUMN", help="The column of labels.")
 

@@ -35,7 +35,7 @@ def command(
 
     The model file contains those rows. `mcc predict` applies it.
     """
-    from mcc.api import read_folder
+    from mcc.api.results import read_folder
     from mcc.model.file import check_is_replaceable
     from mcc.model.from_study import fit_model
     from mcc.model.summary import summary_lines

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 
 
 @click.command("predict", short_help="Label a file with a saved model.")
@@ -23,7 +23,7 @@ def command(
     MODEL is a file of `mcc fit`. Opening one runs code, so use only models that you trust.
     If FILE has labels, the score is printed too.
     """
-    from mcc.atomic import write_atomically
+    from mcc.common.atomic import write_atomically
     from mcc.model.fitted import load_model
     from mcc.model.labelling import Labeller
 

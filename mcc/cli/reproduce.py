@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mcc.cli import run, stats
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 
 _RUN_OPTIONS = [each for each in run.command.params if each.name not in ("config", "out")]
 

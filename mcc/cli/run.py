@@ -41,7 +41,7 @@ def run_config(
 
     config_file = ConfigFile.read(config, overrides)
     try:
-        from mcc.api import run_study
+        from mcc.api.results import run_study
         from mcc.experiment.plan import make_plan
         from mcc.experiment.preview import preview_text
         from mcc.experiment.runner import default_folder

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from mcc.common.errors import InputError, suggest
+from mcc.common.metrics import Metric, make_metric
+from mcc.common.settings import check_names
 from mcc.config.common import MetricEntry
 from mcc.config.user_code import UserCode, is_dotted
-from mcc.errors import InputError, suggest
 from mcc.estimators.built_in import CLASSES, built_in_classifier
 from mcc.learners.registry import LEARNERS, trainer_of
-from mcc.metrics import Metric, make_metric
-from mcc.settings import check_names
 
 
 def registered_name(kind: str) -> str:

@@ -10,12 +10,11 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from mcc.identity import digest
+from mcc.common.identity import digest
 
 _NO_PART_OF_A_RESULT = {
-    *("__main__.py", "api.py", "comparison.py"),
-    *("cli", "model", "report", "scaffold", "shipped", "stats", "thesis"),
-}
+    "__main__.py", "api", "cli", "model", "report", "scaffold", "shipped", "stats", "thesis",
+}  # fmt: skip
 _MOST_MODULES_OF_A_SMALL_LIBRARY = 100
 
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from sklearn.pipeline import Pipeline
 
+from mcc.common.errors import InputError, suggest
 from mcc.config.build import build_object, build_value, function_or_name
 from mcc.config.file import ConfigFile
 from mcc.config.methods import build_criterion
 from mcc.config.reductions import LearnerEntry, ReductionEntry, ReductionsConfig
 from mcc.config.user_code import UserCode
 from mcc.data.spec import DatasetEntry
-from mcc.errors import InputError, suggest
 from mcc.estimators.columns import DropColumns
 from mcc.estimators.reduction import ReductionClassifier
 from mcc.selection.strategies import check_selection, is_oracle

@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, suggest
+from mcc.common.folders import shipped
 from mcc.config.yaml_reader import KeyPath, read_yaml, unshared
 from mcc.data.formats.text import decode
-from mcc.errors import InputError, suggest
-from mcc.folders import shipped
 
-Model = TypeVar("Model", bound=BaseModel)
+Checked = TypeVar("Checked", bound=BaseModel)
 _UNSWEPT = ("name", "kind", "sweep", "metrics", "timeout")
 _NAMED_BY_KIND = ("learners", "reductions", "library", "combiners", "metrics")
 _MOST_BYTES = 2**24
@@ -221,7 +221,7 @@ class ConfigFile:
         except InputError as error:
             raise self._located(self._blamed(path, str(error)), str(error)) from error
 
-    def validate(self, model: type[Model]) -> Model:
+    def validate(self, model: type[Checked]) -> Checked:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from mcc.common.errors import InputError
 from mcc.config.file import ConfigFile
 from mcc.data.sources.memory import labelled_table
-from mcc.errors import InputError
 
 
 @dataclass

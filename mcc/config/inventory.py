@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from mcc.common.metrics import METRICS
 from mcc.config.file import shipped_configs
 from mcc.learners.registry import LEARNERS, trainer_of
 from mcc.learners.space import SEARCHES
-from mcc.metrics import METRICS
 from mcc.reductions.registry import REDUCTIONS
 from mcc.selection.strategies import STRATEGIES, is_oracle
 from mcc.stacking.combiners.registry import COMBINERS

@@ -17,9 +17,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from mcc.common.errors import InputError, suggest
+from mcc.common.identity import digest
 from mcc.config.code_keys import Package, sources_key
-from mcc.errors import InputError, suggest
-from mcc.identity import digest
 
 
 class _Module(NamedTuple):

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
-from mcc import limits
-from mcc.errors import InputError
+from mcc.common import limits
+from mcc.common.errors import InputError
 
 KeyPath = tuple[str | int, ...]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 
 
 def equal_frequency_bins(values: Floats, n_bins: int) -> Ints:

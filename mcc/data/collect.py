@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mcc.common.errors import InputError, notice
 from mcc.data.dataset import Dataset
 from mcc.data.load import load
 from mcc.data.sources.downloads import UnavailableError
 from mcc.data.sources.paths import DataSource, find_sources
 from mcc.data.spec import DatasetEntry, Filter
-from mcc.errors import InputError, notice
 
 
 @dataclass

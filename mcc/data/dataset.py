@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mcc import identity
-from mcc.arrays import Bools, Ints
+from mcc.common import identity
+from mcc.common.arrays import Bools, Ints
 
 TRAIN, TEST, ABSENT = 0, 1, 2
 """A row's part in a given split."""

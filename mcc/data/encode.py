@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
 from mcc.data.features import UNSEEN, Features
-from mcc.errors import InputError
 
 
 def _categories(column: pd.Series) -> "pd.Index[Any] | None":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 
 UNSEEN = -1.0
 """The code of a nominal value that the training table did not declare."""

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from mcc import limits
-from mcc.arrays import Ints
+from mcc.common import limits
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError, notice
 from mcc.data.dataset import ABSENT, TEST, TRAIN, is_nominal
-from mcc.errors import InputError, notice
 
 _NEVER_TESTED = ("-1", "train")
 """The first is the mark of scikit-learn's PredefinedSplit."""

@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.formats.table import ParsedFile, find_column, number_as_label
 from mcc.data.given import merge_pairs, splits_of_column
 from mcc.data.read import read_table
 from mcc.data.sources.paths import DataSource, find_one_source
 from mcc.data.spec import DatasetEntry
-from mcc.errors import InputError, notice
 
 
-class _Roles(NamedTuple):
+class _UsedColumns(NamedTuple):
     """The columns that a data set uses, by their names in its first file."""
 
     features: Sequence[str]
@@ -72,7 +72,7 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
             f"{where} has no column to learn from, only the target '{target}'. "
             "Check `drop`, and the file's separator."
         )
-    roles = _Roles(features, target, group, fold)
+    roles = _UsedColumns(features, target, group, fold)
     frame, given = _checked_rows(table, roles, where), None
     if entry.file_pairs:
         frame, given = merge_pairs(_read_pairs(entry, base, frame, len(table.frame), roles), where)
@@ -96,7 +96,7 @@ def _as_text(column: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, names), column.index)
 
 
-def _checked_rows(table: ParsedFile, roles: _Roles, where: str) -> pd.DataFrame:
+def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.DataFrame:
     """Return the labelled rows, with labels, groups and folds as text."""
 
     def place(row: int) -> str:
@@ -136,7 +136,7 @@ def _checked_rows(table: ParsedFile, roles: _Roles, where: str) -> pd.DataFrame:
 
 
 def _read_pairs(
-    entry: DatasetEntry, base: Path, first: pd.DataFrame, n_read: int, roles: _Roles
+    entry: DatasetEntry, base: Path, first: pd.DataFrame, n_read: int, roles: _UsedColumns
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
     """Yield the training and test rows of each pair of files, given the first training file's."""
 
@@ -157,7 +157,9 @@ def _read_pairs(
         yield train, test
 
 
-def _rows_like(first: pd.DataFrame, source: DataSource, roles: _Roles) -> tuple[pd.DataFrame, int]:
+def _rows_like(
+    first: pd.DataFrame, source: DataSource, roles: _UsedColumns
+) -> tuple[pd.DataFrame, int]:
     """Read a further file with the columns of the first. Also count its rows, labelled or not."""
     where = source.label
     nominal = [name for name, column in first.items() if is_nominal(column)]

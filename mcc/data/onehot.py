@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats
+from mcc.common.arrays import Bools, Floats
 from mcc.data.features import Features
 
 MOST_INDICATORS = 200

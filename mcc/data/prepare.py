@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, notice
+from mcc.common.identity import seed_of
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.dataset import ABSENT, TRAIN, Dataset, is_nominal, with_sorted_classes
 from mcc.data.formats.numerals import MISSING_NUMBERS
 from mcc.data.spec import DatasetEntry, Prepare
-from mcc.errors import InputError, notice
-from mcc.identity import seed_of
 
 _FEW_CLASSES = 20
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from mcc.arrays import Bools, Ints
+from mcc.common.arrays import Bools, Ints
 from mcc.data.spec import Prepare
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mcc.arrays import Bools, Ints
+from mcc.common.arrays import Bools, Ints
+from mcc.common.errors import InputError
+from mcc.common.identity import seed_of
 from mcc.data import sampling
 from mcc.data.dataset import TEST, TRAIN, Dataset
 from mcc.data.spec import Prepare, Splits
-from mcc.errors import InputError
-from mcc.identity import seed_of
 
 
 class Split(NamedTuple):

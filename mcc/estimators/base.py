@@ -12,10 +12,10 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state, col
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
 from mcc.data.encode import TableEncoder
 from mcc.data.features import Features
-from mcc.errors import InputError
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideLearner
 

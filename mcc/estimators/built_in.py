@@ -5,15 +5,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
-from mcc.errors import InputError
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
+from mcc.common.settings import Flag, Settings, check_names
 from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
 from mcc.learners.base import Params, Query
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
 from mcc.learners.registry import trainer_of
 from mcc.selection.fitting import multiclass_trainer
-from mcc.settings import Flag, Settings, check_names
 
 
 class CommonSettings(Settings):

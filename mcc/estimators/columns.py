@@ -7,8 +7,8 @@ from typing import Any, Self
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from mcc.common.errors import InputError, notice
 from mcc.data.formats.table import find_column
-from mcc.errors import InputError, notice
 
 
 class DropColumns(TransformerMixin, BaseEstimator):

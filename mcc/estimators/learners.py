@@ -7,7 +7,8 @@ from typing import Any, get_args
 
 from sklearn.base import BaseEstimator, is_regressor
 
-from mcc.errors import InputError, notice, suggest
+from mcc.common.errors import InputError, notice, suggest
+from mcc.common.settings import check_names
 from mcc.estimators.built_in import BuiltInClassifier, CommonSettings
 from mcc.learners.base import Params
 from mcc.learners.learner import Calibration, Learner
@@ -15,7 +16,6 @@ from mcc.learners.outside import OutsideLearner, check_reads_rows, configured
 from mcc.learners.outside_input import Input, parts_of
 from mcc.learners.outside_weights import no_weights, weight_arguments
 from mcc.learners.space import make_space
-from mcc.settings import check_names
 
 
 def _check_is_a_classifier(estimator: Any) -> None:

@@ -8,14 +8,15 @@ import joblib
 import numpy as np
 from sklearn.model_selection import check_cv
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError, suggest
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, suggest
+from mcc.common.metrics import make_metric
+from mcc.common.settings import check_names
 from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
 from mcc.estimators.built_in import checked_weights
 from mcc.estimators.learners import learner_of
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
-from mcc.metrics import make_metric
 from mcc.reductions.checks import try_out
 from mcc.reductions.decoding import Ties
 from mcc.reductions.registry import make_reduction
@@ -23,7 +24,6 @@ from mcc.selection.criterion import Criterion, SearchTies
 from mcc.selection.fitting import fit_method
 from mcc.selection.method import Method
 from mcc.selection.strategies import check_selection
-from mcc.settings import check_names
 
 
 def _one_of(name: str, value: Any, options: Any) -> Any:

@@ -6,12 +6,12 @@ from typing import Any, Self
 import joblib
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
+from mcc.common.identity import seed_of
 from mcc.data.split import inner_folds
-from mcc.errors import InputError
 from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
 from mcc.estimators.learners import learner_of
-from mcc.identity import seed_of
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideLearner
 from mcc.learners.problem import Problem

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcc.common.identity import digest
 from mcc.config.code_keys import mcc_key
 from mcc.data.features import Features
 from mcc.experiment.workers.job import Job
-from mcc.identity import digest
-from mcc.jit.cache import writable_cache
+from mcc.jit.cache import kernel_folder
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
 from mcc.learners.registry import LEARNERS, trainer_of
@@ -52,7 +52,7 @@ def _in_turn(warm_ups: Iterable[WarmUp], *_: object) -> None:
 
 def compiling_jobs(needed: Iterable[WarmUp]) -> list[Job]:
     """Return a job for each learner that this code has not yet compiled on this machine."""
-    if (cache := writable_cache()) is None:
+    if (cache := kernel_folder()) is None:
         return []
     markers = {each: cache / f"{digest(mcc_key(), each)}.ready" for each in sorted(set(needed))}
     jobs = []

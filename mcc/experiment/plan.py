@@ -5,7 +5,11 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, notice, suggest
+from mcc.common.folders import safe_name
+from mcc.common.identity import digest
+from mcc.common.metrics import Metric
 from mcc.config.build import build_metric
 from mcc.config.code_keys import mcc_key
 from mcc.config.common import Config
@@ -15,11 +19,7 @@ from mcc.data.collect import Collection, collect
 from mcc.data.dataset import Dataset
 from mcc.data.prepare import TooFewRowsError, merged, prepare
 from mcc.data.spec import DatasetEntry
-from mcc.errors import InputError, notice, suggest
 from mcc.experiment.study import PreparedData, Run, Study
-from mcc.folders import safe_name
-from mcc.identity import digest
-from mcc.metrics import Metric
 from mcc.results.folder import IDENTITY_COLUMNS
 
 KINDS = {

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from mcc.experiment.plan import Plan
-from mcc.experiment.runner import by_key, manifest_of_other_code, missing_methods
+from mcc.experiment.run_jobs import missing_methods
+from mcc.experiment.runner import by_key, manifest_of_other_code
 from mcc.results.store import ResultStore
 
 _WORKER_MB = 300

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from mcc.common.limits import MEMORY_MB
 from mcc.experiment.plan import PlannedRun
 from mcc.experiment.score_writer import ScoreWriter
 from mcc.experiment.study import Finished, MethodId
 from mcc.experiment.workers.job import CutShortError, Job, Task
-from mcc.limits import MEMORY_MB
 from mcc.results.record import Record
 from mcc.results.store import RecordTooLargeError, ResultStore
 

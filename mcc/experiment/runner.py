@@ -14,7 +14,7 @@ from typing import Any
 import joblib
 from tqdm import tqdm
 
-from mcc.errors import InputError, notice
+from mcc.common.errors import InputError, notice
 from mcc.experiment.compiling import compiling_jobs
 from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.run_jobs import RunWork, jobs_for, missing_methods

@@ -8,7 +8,7 @@ from platform import python_version
 from typing import Any
 
 import mcc
-from mcc.errors import InputError, notice
+from mcc.common.errors import InputError, notice
 from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.study import MethodId
 from mcc.experiment.workers.job import reason_for

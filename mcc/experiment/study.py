@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.config.common import Config
 from mcc.config.file import ConfigFile
 from mcc.config.user_code import UserCode

@@ -1,15 +1,20 @@
-"""Decorators for compiled code. Import callees as `from mcc.x import f`, for the cache to see."""
+"""Decorators for compiled code."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
+from numba import config, njit
 
-from mcc.jit.cache import keep_on_disk
+from mcc.common.errors import notice
+from mcc.jit.cache import kernel_folder
 from mcc.jit.pipeline import InnerCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+if config.DISABLE_JIT:
+    notice("NUMBA_DISABLE_JIT is ignored: mcc's vector kernels exist only as machine code.")
+    config.DISABLE_JIT = 0
 
 
 def kernel_with(**options: Any) -> Callable[[Function], Function]:
@@ -19,14 +24,17 @@ def kernel_with(**options: Any) -> Callable[[Function], Function]:
     common = {"_nrt": True, "fastmath": False, "forceinline": False, "no_cfunc_wrapper": True}
 
     def compile_lazily(function: Function) -> Function:
-        compiled = numba.njit(
+        folder = None if is_inner else kernel_folder()
+        # numba reads the folder when it decorates, so other libraries keep their own.
+        others_folder, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        compiled = njit(
+            cache=folder is not None,
             nogil=True,
             error_model="numpy",
             pipeline_class=InnerCompiler if is_inner else KernelCompiler,
             **common | options,
         )(function)
-        if not is_inner:
-            keep_on_disk(compiled)
+        config.CACHE_DIR = others_folder
         return cast(Function, compiled)
 
     return compile_lazily

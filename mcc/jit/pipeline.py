@@ -13,7 +13,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Library(JITCodeLibrary):
+class _KernelCode(JITCodeLibrary):
     """Code that Python calls."""
 
     def _optimize_functions(self, module: Any) -> None:
@@ -23,7 +23,7 @@ class _Library(JITCodeLibrary):
         super()._optimize_functions(SimpleNamespace(functions=defined))
 
 
-class _InnerLibrary(_Library):
+class _InnerCode(_KernelCode):
     """Code that is only ever linked into its callers."""
 
     def _optimize_final_module(self) -> None:
@@ -39,7 +39,7 @@ class _InnerLibrary(_Library):
 class KernelCompiler(Compiler):
     """Pauses the garbage collector, which would search the compiler's many objects in vain."""
 
-    library_class: type[_Library] = _Library
+    library_class: type[_KernelCode] = _KernelCode
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library_class(
@@ -58,4 +58,4 @@ class KernelCompiler(Compiler):
 class InnerCompiler(KernelCompiler):
     """For a function that only kernels call."""
 
-    library_class = _InnerLibrary
+    library_class = _InnerCode

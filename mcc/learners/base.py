@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Settings
 from mcc.data.features import Features
 from mcc.learners.batch import LEFT_OUT, Batch
-from mcc.settings import Settings
 
 Params = Mapping[str, Any]
 Shared = TypeVar("Shared")

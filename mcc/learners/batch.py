@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Bools, Ints
-from mcc.identity import seed_of
+from mcc.common.arrays import Bools, Ints
+from mcc.common.identity import seed_of
 from mcc.jit import kernel
 from mcc.learners.code import Code, bounds_of
 

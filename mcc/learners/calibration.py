@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.batch import Members
 from mcc.learners.exponential import decay_of, rough_sigmoids

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 
 
 def bounds_of(sizes: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.jit import kernel
 from mcc.learners.linear.cholesky import factorise, solve_in_place
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import kernel_with
 from mcc.learners.base import Models, Query
 from mcc.learners.code import bounds_of

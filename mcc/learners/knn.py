@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.limits import fits_in_memory
+from mcc.common.settings import PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.base import Model, Params, Query, Trainer
 from mcc.learners.trees.columns import rows_in_use
-from mcc.limits import fits_in_memory
-from mcc.settings import PositiveCount, Settings
 
 TIES_KEPT = 256
 """For each scored row, on average. With more, the rows are scored in blocks and not shared."""

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.jit import kernel, kernel_with
 
 WIDTH = 16

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.learners.base import Params, Trainer
 from mcc.learners.problem import Problem
 from mcc.learners.space import NO_SEARCH, Space

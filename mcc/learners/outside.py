@@ -11,9 +11,9 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, notice
 from mcc.data.onehot import OneHot
-from mcc.errors import InputError, notice
 from mcc.learners.base import Model, Params, Query, Scores, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.calibration import calibrated

@@ -13,9 +13,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
-from mcc.arrays import Bools, Floats
+from mcc.common.arrays import Bools, Floats
+from mcc.common.errors import InputError
 from mcc.data.encode import places_among
-from mcc.errors import InputError
 
 _WEIGHTS = ("class_weight", "class_weights")
 _PRIORS = ("priors", "class_prior")

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
+from mcc.common.settings import Number, Positive, PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.data.onehot import OneHot, power_of_two_near
-from mcc.errors import InputError
 from mcc.jit import kernel_with
 from mcc.learners.base import Query
 from mcc.learners.exponential import decay_of
-from mcc.settings import Number, Positive, PositiveCount, Settings
 
 Scaling = Annotated[bool | Literal["numbers"], Field(description="true, false or 'numbers'")]
 

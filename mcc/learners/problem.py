@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import notice
+from mcc.common.identity import seed_of
 from mcc.data.features import Features
 from mcc.data.split import inner_folds
-from mcc.errors import notice
-from mcc.identity import seed_of
 
 
 @dataclass(frozen=True, eq=False)

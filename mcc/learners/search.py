@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError, notice
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, notice
+from mcc.common.limits import block_bytes
+from mcc.common.threads import map_in_threads
 from mcc.learners.base import Params, Query, Trainer
 from mcc.learners.batch import Batch
-from mcc.limits import block_bytes
-from mcc.threads import map_in_threads
 
 
 def report_failure(params: Params, error: Exception) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from mcc import limits
-from mcc.errors import InputError, suggest
+from mcc.common import limits
+from mcc.common.errors import InputError, suggest
 from mcc.learners.base import Params
 
 AS_GIVEN = 0

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
+from mcc.common.prose import listed
 from mcc.stats.answer import find_answer
-from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment, listed
+from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
 from mcc.stats.panels import short_keys
 
 

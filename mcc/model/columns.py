@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError, notice, suggest
+from mcc.common.prose import counted, listed, shortened
 from mcc.data.dataset import is_nominal
 from mcc.data.formats.delimited.columns import typed_column
 from mcc.data.formats.numerals import MISSING_NUMBERS, parse_number
-from mcc.data.formats.table import RawColumn, cell_text, loosely, shortened
+from mcc.data.formats.table import RawColumn, cell_text, loosely
 from mcc.data.sources.memory import as_categories, holds_numbers
-from mcc.errors import InputError, notice, suggest
-from mcc.stats.experiment import counted, listed
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from mcc import limits
-from mcc.atomic import write_atomically
+from mcc.common import limits
+from mcc.common.atomic import write_atomically
+from mcc.common.errors import InputError
 from mcc.data.dataset import Dataset
 from mcc.data.formats.files import MB, is_zip, read_bytes, refusing_damage
 from mcc.data.formats.stored import table_bytes, table_from
-from mcc.errors import InputError
 from mcc.model.choice import Choice
 from mcc.model.recipe import Recipe
 

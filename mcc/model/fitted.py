@@ -15,17 +15,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mcc
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, in_pythons_terms, notice
+from mcc.common.prose import listed
 from mcc.config.code_keys import Package, mcc_key
 from mcc.config.user_code import stored_code
 from mcc.data.dataset import Dataset
 from mcc.data.sources.memory import as_frame
-from mcc.errors import InputError, in_pythons_terms, notice
 from mcc.experiment.workers.job import reason_for
 from mcc.model.columns import Block, ColumnMatcher
 from mcc.model.file import Contents, read_model, write_model
 from mcc.model.recipe import Recipe
-from mcc.stats.experiment import listed
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 _LABEL_TYPES: dict[str, Any] = {"integer": int, "floating": float, "boolean": "True".__eq__}
@@ -59,7 +59,7 @@ def _as_refusal(fault: str, cure: str) -> Iterator[None]:
         raise InputError(f"{fault}, with {reason_for(error).rstrip('.')}. {cure}.") from error
 
 
-class Model:
+class TrainedModel:
     """A method of a study, fitted to all rows. It comes from `results.fit` or `mcc.load_model`."""
 
     def __init__(self, contents: Contents, classifier: Any) -> None:
@@ -113,7 +113,7 @@ class Model:
         write_model(Path(path).expanduser(), self._contents)
 
 
-def fit_recipe(recipe: Recipe, dataset: Dataset) -> Model:
+def fit_recipe(recipe: Recipe, dataset: Dataset) -> TrainedModel:
     """Fit with the recipe's own copy of the user's code, which is what the file will hold."""
     with stored_code(recipe.modules) as code:
         classifier = recipe.estimator(code).set_params(n_jobs=-1)
@@ -123,10 +123,10 @@ def fit_recipe(recipe: Recipe, dataset: Dataset) -> Model:
         state = b""
         with suppress(pickle.PicklingError, TypeError, AttributeError):
             state = cloudpickle.dumps(classifier)
-    return Model(Contents(recipe, dataset, state, _code_here(recipe)), classifier)
+    return TrainedModel(Contents(recipe, dataset, state, _code_here(recipe)), classifier)
 
 
-def load_model(path: str | os.PathLike[str]) -> Model:
+def load_model(path: str | os.PathLike[str]) -> TrainedModel:
     """Open a file of `mcc fit` or `model.save`. This runs code, so open only what you trust.
 
     A model from another version of mcc or its libraries is fitted again, with a notice.
@@ -138,7 +138,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     else:
         try:
             with stored_code(recipe.modules):
-                return Model(contents, pickle.loads(contents.state))
+                return TrainedModel(contents, pickle.loads(contents.state))
         except Exception as error:
             reason = f"holds no usable state ({type(error).__name__})"
     notice(

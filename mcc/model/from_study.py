@@ -4,21 +4,22 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mcc.common.errors import InputError, notice
+from mcc.common.prose import listed
 from mcc.config.code_keys import Package, mcc_key
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import config_of
 from mcc.config.reductions import ReductionsConfig
 from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode
-from mcc.errors import InputError, notice
 from mcc.experiment.plan import study_class
 from mcc.experiment.stacking.study import StackingStudy
 from mcc.model.choice import Choice, choose
-from mcc.model.fitted import Model, fit_recipe
+from mcc.model.fitted import TrainedModel, fit_recipe
 from mcc.model.inputs import Inputs
 from mcc.model.recipe import Recipe
 from mcc.model.training_rows import training_rows
-from mcc.stats.experiment import Experiment, listed
+from mcc.stats.experiment import Experiment
 
 
 def _variant(inputs: Inputs, choice: Choice, base: Path) -> ConfigFile:
@@ -112,7 +113,7 @@ def fit_model(
     method: str | None = None,
     metric: str | None = None,
     data: Path | None = None,
-) -> Model:
+) -> TrainedModel:
     """Fit the winner, or a named method, to all rows of a data set or of the file `data`."""
     assert experiment.folder is not None
     inputs = Inputs.read(experiment.folder)

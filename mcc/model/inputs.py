@@ -14,15 +14,15 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from mcc.atomic import write_atomically
+from mcc.common.atomic import write_atomically
+from mcc.common.folders import safe_name
+from mcc.common.identity import digest
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import GivenTables
 from mcc.data.formats.files import read_bytes, refusing_damage
 from mcc.data.formats.stored import table_bytes, table_from
 from mcc.data.spec import Prepare
 from mcc.experiment.plan import Plan
-from mcc.folders import safe_name
-from mcc.identity import digest
 from mcc.results.folder import read_manifest
 
 INPUTS = "mcc-inputs"

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, notice
+from mcc.common.metrics import METRICS
+from mcc.common.prose import counted
 from mcc.data.sources.memory import as_categories
-from mcc.errors import InputError, notice
-from mcc.metrics import METRICS
 from mcc.model.columns import (
     Block,
     ColumnMatcher,
@@ -19,16 +20,17 @@ from mcc.model.columns import (
     positions,
     required_positions,
 )
-from mcc.model.fitted import Model
+from mcc.model.fitted import TrainedModel
 from mcc.model.new_rows import read_blocks
 from mcc.results.spreadsheet import csv_text
-from mcc.stats.experiment import counted
 
 
 class Labeller:
     """Turns one file into CSV text with a row for each of its rows, and keeps the score."""
 
-    def __init__(self, model: Model, file: str, probabilities: bool, keep: Sequence[str]) -> None:
+    def __init__(
+        self, model: TrainedModel, file: str, probabilities: bool, keep: Sequence[str]
+    ) -> None:
         self._model, self._file, self._keep = model, file, list(dict.fromkeys(keep))
         self._trained, self._recipe = model._contents.dataset, model._contents.recipe
         self._classes = self._trained.y.cat.categories[model._order]

@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
+from mcc.common.prose import listed
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.formats.delimited.heading import file_mark
 from mcc.data.formats.delimited.layout import has_row_names, is_note
@@ -21,10 +23,8 @@ from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
 from mcc.data.formats.table import ParsedFile, loosely
 from mcc.data.read import open_table
 from mcc.data.sources.paths import find_one_source
-from mcc.errors import InputError, notice
 from mcc.model.columns import Block, positions
 from mcc.model.fitted import block_rows
-from mcc.stats.experiment import listed
 
 _SAMPLE_ROWS = 100
 

@@ -1,10 +1,10 @@
 """What `mcc fit` says of its model."""
 
-from mcc.model.fitted import Model
-from mcc.stats.experiment import counted, listed
+from mcc.common.prose import counted, listed
+from mcc.model.fitted import TrainedModel
 
 
-def summary_lines(model: Model) -> list[str]:
+def summary_lines(model: TrainedModel) -> list[str]:
     recipe, dataset = model._contents.recipe, model._contents.dataset
     choice, classes = recipe.choice, list(dataset.y.cat.categories)
     swept = "".join(f", {key}={value}" for key, value in choice.sweep.items())

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
+from mcc.common.prose import listed
 from mcc.config.common import Config
 from mcc.data.collect import collect
 from mcc.data.dataset import Dataset
@@ -15,9 +17,7 @@ from mcc.data.formats.table import find_column
 from mcc.data.prepare import merged, prepare
 from mcc.data.sources.memory import tables_in_memory
 from mcc.data.spec import DatasetEntry
-from mcc.errors import InputError, notice
 from mcc.model.inputs import Inputs
-from mcc.stats.experiment import listed
 
 
 @dataclass(frozen=True)

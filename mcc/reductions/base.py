@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
+from mcc.common.settings import Settings
 from mcc.jit import kernel
 from mcc.learners.base import Scores
 from mcc.learners.code import Code
 from mcc.reductions.codes import all_pairs
 from mcc.reductions.training import ScoredTraining, Training
-from mcc.settings import Settings
 
 Decoder = Callable[[Scores, Any], Floats]
 """From (rows, L) scores, and those rows' `X`, to (rows, K) non-negative support for each class.

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.data.features import Features
 from mcc.data.onehot import Standardiser
 from mcc.learners.base import Scores

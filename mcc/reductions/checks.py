@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
 from mcc.learners.base import Scores
 from mcc.learners.code import Code
 from mcc.learners.problem import Problem

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcc.arrays import Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError
 from mcc.learners.code import Code
 
 MOST_EXHAUSTIVE_CLASSES = 11

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 from scipy.spatial.distance import cdist
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.data.onehot import power_of_two_near
 from mcc.learners.base import Scores

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import cloudpickle
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.jit import ALLOCATING, kernel, kernel_with
 from mcc.learners.base import Scores

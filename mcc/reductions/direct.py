@@ -1,6 +1,6 @@
 """No reduction at all: the learner's own multiclass model."""
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.data.features import Features
 from mcc.learners.base import Scores
 from mcc.learners.code import Code

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import kernel
 from mcc.reductions.base import Coupling
 

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 from scipy.spatial.distance import cdist
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction

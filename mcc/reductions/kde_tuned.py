@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.limits import block_bytes
 from mcc.data.features import Features
 from mcc.data.onehot import Standardiser
 from mcc.learners.base import Scores
-from mcc.limits import block_bytes
 from mcc.reductions.base import Decoder, Reduction
 from mcc.reductions.training import ScoredTraining
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats
+from mcc.common.arrays import Bools, Floats
 from mcc.data.features import Features
 from mcc.learners.base import Scores
 from mcc.learners.code import Code

@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field, field_validator
 from scipy import sparse
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
 from mcc.data.features import Features
-from mcc.errors import InputError
 from mcc.learners.base import Scores
 from mcc.learners.code import Code
 from mcc.reductions import codes

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.reductions.base import Coupling
 
 

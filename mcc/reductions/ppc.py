@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.data.features import Features
 from mcc.learners.base import Scores
 from mcc.learners.code import Code

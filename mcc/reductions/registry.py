@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
 from mcc.reductions import competence, kde, output_codes, ppc, preferences, voting
 from mcc.reductions.base import Reduction
 from mcc.reductions.btc import BinaryTree

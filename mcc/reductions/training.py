@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
 from mcc.data.features import Features
 from mcc.data.onehot import OneHot
-from mcc.errors import InputError
 from mcc.learners.base import Scores
 from mcc.learners.code import Code
 from mcc.learners.problem import Problem

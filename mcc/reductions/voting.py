@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.data.features import Features
 from mcc.jit import kernel
 from mcc.learners.base import Scores

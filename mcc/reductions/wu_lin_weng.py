@@ -1,6 +1,6 @@
 """Pairwise coupling by least squares (Wu, Lin & Weng 2004, their second method)."""
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.learners.coupling import couple_by_least_squares
 from mcc.reductions.base import Coupling
 

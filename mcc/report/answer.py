@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from mcc.common.prose import counted, listed
 from mcc.report.document import Block, Name, Paragraph, Table, decimals_for
 from mcc.report.labels import decimals
 from mcc.stats.answer import Answer, pairs_of_the_best
 from mcc.stats.compare import Comparison
 from mcc.stats.conclusions import describe_test
-from mcc.stats.experiment import counted, listed
 
 _MOST_NAMED = 4
 _OPTIMISM = (

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.report.focus import best_of_each_learner, best_panel, fair_methods
 from mcc.report.saved import Columns, load_table, save_table
 from mcc.results.folder import StoredRun, has_predictions, stored_runs

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcc.atomic import write_atomically
-from mcc.errors import InputError
+from mcc.common.atomic import write_atomically
+from mcc.common.errors import InputError
 from mcc.results.spreadsheet import csv_text, restore
 
 Columns = Mapping[str, type]

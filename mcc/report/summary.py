@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mcc.common.prose import counted
 from mcc.report.answer import answer_blocks, too_few_datasets
 from mcc.report.document import Block, Paragraph, Section, Strong, Table
 from mcc.report.focus import best_of_each_learner
 from mcc.report.formats import text
 from mcc.report.labels import decimals, oracle_warning
 from mcc.stats.answer import find_answer
-from mcc.stats.experiment import counted
 from mcc.stats.panels import Panel, gathered_notes, panels
 from mcc.stats.results_folder import read_results
 

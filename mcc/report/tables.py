@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from mcc.common.prose import counted
 from mcc.report.document import Strong, Table
 from mcc.report.labels import caption, decimals, keyed, panel_title
 from mcc.stats.compare import Comparison, Pair
 from mcc.stats.conclusions import describe_test, p_text, pair_conclusion
-from mcc.stats.experiment import counted
 from mcc.stats.metric_names import words
 from mcc.stats.panels import Panel
 from mcc.stats.ties import rank_rows

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from mcc.atomic import write_atomically
+from mcc.common.atomic import write_atomically
 from mcc.report.document import Figure, Section
 from mcc.report.figures.export import export
 from mcc.report.formats import csv, html, latex, markdown

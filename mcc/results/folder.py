@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcc.errors import InputError, notice
-from mcc.folders import safe_name
-from mcc.identity import digest
+from mcc.common.errors import InputError, notice
+from mcc.common.folders import safe_name
+from mcc.common.identity import digest
 from mcc.results.record import DamagedRecordError, Outcome, Record
 
 FORMAT = 1

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 
 CURVE_POINT = np.dtype(
     [("subproblem", "<i4"), ("stage", "<i1"), ("candidate", "<i4"), ("score", "<f4")]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import filelock
 
-from mcc.atomic import PARTIAL_SUFFIX, write_atomically
-from mcc.errors import InputError, notice
+from mcc.common.atomic import PARTIAL_SUFFIX, write_atomically
+from mcc.common.errors import InputError, notice
 from mcc.results.folder import INDEX, MANIFEST, SCORES, UNFINISHED, read_manifest, record_path
 from mcc.results.record import DamagedRecordError, Record
 

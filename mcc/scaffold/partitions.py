@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from mcc.common.errors import notice
 from mcc.data.sources.paths import DataSource
-from mcc.errors import notice
 
 _KEEL_FOLD = re.compile(r"(?i)(?P<name>.+)-(?P<scheme>\d\w*)-(?P<fold>\d+)(?P<part>tra|tst)")
 

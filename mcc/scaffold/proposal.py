@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mcc.common.errors import InputError, Notice, notice
 from mcc.data.dataset import Dataset
 from mcc.data.formats.table import matching_column
 from mcc.data.load import load
@@ -12,7 +13,6 @@ from mcc.data.prepare import prepare
 from mcc.data.read import read_table
 from mcc.data.sources.paths import DataSource, find_sources
 from mcc.data.spec import DatasetEntry, FilePair, Prepare
-from mcc.errors import InputError, Notice, notice
 from mcc.scaffold.partitions import FileSet, file_sets
 from mcc.scaffold.survey import Survey, survey
 from mcc.scaffold.target import likely_target

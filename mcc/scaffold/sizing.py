@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from mcc.common.errors import InputError
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.features import Features
 from mcc.data.spec import Prepare, Splits
 from mcc.data.split import draw_split, n_splits
-from mcc.errors import InputError
 from mcc.experiment.reductions.workload import workload
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from mcc import folders
+from mcc.common import folders
 from mcc.data.sources.paths import DataSource
 from mcc.scaffold.proposal import Proposal, proposals_for
 from mcc.scaffold.sizing import FULL_REPEATS, LEARNERS, REDUCTIONS, Size, size_study

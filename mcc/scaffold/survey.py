@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.prose import shortened
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.formats.numerals import MISSING_NUMBERS
-from mcc.data.formats.table import shortened
 from mcc.scaffold.target import ID_NAME, MANY_CLASSES, is_numeric, possible_targets
 
 _GROUP_NAME = re.compile(

@@ -4,10 +4,10 @@ import re
 
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
 from mcc.data.dataset import is_nominal
 from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
 from mcc.data.formats.table import ParsedFile
-from mcc.errors import InputError, notice
 
 ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|key|uuid|no|nr|row|counter)\W*)|.*[a-z]I[Dd]|#")
 MANY_CLASSES = 20

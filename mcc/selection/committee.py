@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.learners.base import Models, Query, Scores
 from mcc.learners.calibration import Calibrators, calibrated

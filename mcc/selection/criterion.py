@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.errors import InputError
+from mcc.common.metrics import METRICS, Metric
 from mcc.learners.batch import Members
-from mcc.metrics import METRICS, Metric
 
 SearchTies = Literal["first", "brier"]
 _EQUAL = 1e-12

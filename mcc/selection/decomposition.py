@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.data.features import Features
 from mcc.learners.base import Scores
 from mcc.learners.code import Code

@@ -7,17 +7,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
-from mcc.identity import digest
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.identity import digest
+from mcc.common.limits import block_bytes
+from mcc.common.threads import map_in_threads
 from mcc.learners.base import Models, Query, Scores
 from mcc.learners.batch import Batch
 from mcc.learners.calibration import Calibrators, fit_calibrators
 from mcc.learners.code import Code
 from mcc.learners.search import work_blocks
-from mcc.limits import block_bytes
 from mcc.selection.committee import Committee, Part, as_scores, gathered
 from mcc.selection.validation import Validator
-from mcc.threads import map_in_threads
 
 Result = TypeVar("Result")
 

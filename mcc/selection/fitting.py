@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.limits import block_bytes
 from mcc.data.features import Features
 from mcc.learners.base import Model, Params, Query, Scores, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.code import Code
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
-from mcc.limits import block_bytes
 from mcc.reductions.decoding import FittedDecoder
 from mcc.reductions.training import Scorer
 from mcc.reductions.wu_lin_weng import WuLinWeng

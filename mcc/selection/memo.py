@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcc.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
     from mcc.selection.prefixes import Prefixes
@@ -19,11 +19,11 @@ _FREE_BYTES = 2**13
 _BYTES_FOR_A_SECOND = 2**16
 """Scores are stored with a run if they take at most this much for each CPU second of fitting."""
 
-Use = dict["_Block", Bools]
+Use = dict["Entry", Bools]
 
 
 @dataclass(eq=False)
-class _Block:
+class Entry:
     """Values that were computed together, one for each of `ids`."""
 
     key: str
@@ -31,7 +31,7 @@ class _Block:
     values: NDArray[Any]
     seconds: float
     """Without those of the blocks that it `needed`."""
-    needed: dict["_Block", float] = field(default_factory=dict)
+    needed: dict["Entry", float] = field(default_factory=dict)
     """The share that it used of each."""
     is_lasting: bool = False
 
@@ -50,14 +50,14 @@ class Memo:
     """Results by subproblem, which methods share. Each is charged the time of all that it uses."""
 
     def __init__(self) -> None:
-        self._blocks: list[_Block] = []
+        self._blocks: list[Entry] = []
         self._objects: dict[str, Any] = {}
         self._uses: list[Use] = [{}]
         self._computing = 0.0
         self.prefixes: Prefixes | None = None
         """Set if the run shares its ensembles with runs of other sizes."""
 
-    def _with(self, key: str) -> list[_Block]:
+    def _with(self, key: str) -> list[Entry]:
         return [block for block in self._blocks if block.key == key]
 
     def lacks(self, key: str, ids: Ints) -> Bools:
@@ -83,7 +83,7 @@ class Memo:
                 needed = {block: used.mean() for block, used in self._uses.pop().items()}
             seconds = self._own_clock() - started
             self._computing += seconds
-            self._blocks.append(_Block(key, ids[missing], values, seconds, needed, lasting))
+            self._blocks.append(Entry(key, ids[missing], values, seconds, needed, lasting))
         result = None
         for block in self._with(key):
             if np.array_equal(block.ids, ids):
@@ -154,6 +154,6 @@ class Memo:
             ids, values, flat = np.split(flat, np.cumsum([shape[0], math.prod(shape)]))
             earlier = {memo._blocks[number]: part for number, part in needed}
             memo._blocks.append(
-                _Block(key, ids.view(np.int64), values.reshape(shape), seconds, earlier, bool(key))
+                Entry(key, ids.view(np.int64), values.reshape(shape), seconds, earlier, bool(key))
             )
         return memo

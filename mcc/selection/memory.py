@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mcc.arrays import Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError
+from mcc.common.limits import MEMORY_MB, block_bytes
 from mcc.learners.code import Code
-from mcc.limits import MEMORY_MB, block_bytes
 from mcc.selection.method import Method
 
 SCORE_BYTES = 32

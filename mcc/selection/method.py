@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcc.arrays import Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError
 from mcc.learners.code import Code
 from mcc.learners.learner import Learner
 from mcc.reductions.base import Reduction

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.errors import InputError
 from mcc.learners.base import Scores
 from mcc.learners.batch import LEFT_OUT
 from mcc.reductions.decoding import FittedDecoder

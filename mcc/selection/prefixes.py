@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.learners.base import ConstantModel, ModelList, Models, Query
 from mcc.learners.trees.model import BinaryTrees
 from mcc.selection.memo import Memo

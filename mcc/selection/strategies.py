@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError, notice, suggest
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, notice, suggest
 from mcc.learners.space import AS_GIVEN
 from mcc.selection.decomposition import Decomposition
 from mcc.selection.fit_cache import grouped

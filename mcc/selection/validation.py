@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.errors import InputError
+from mcc.common.limits import block_bytes
 from mcc.learners.base import Query, Scores, Trainer
 from mcc.learners.batch import Batch
 from mcc.learners.calibration import Calibrators, calibrated, fit_calibrators
@@ -15,7 +16,6 @@ from mcc.learners.code import Code
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
 from mcc.learners.search import own_outputs, report_failure, search_outputs
-from mcc.limits import block_bytes
 from mcc.selection.committee import as_scores
 from mcc.selection.criterion import Criterion
 from mcc.selection.memo import Memo

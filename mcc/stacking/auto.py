@@ -5,9 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.identity import seed_of
+from mcc.common.metrics import METRICS
+from mcc.common.settings import Settings
 from mcc.data.split import inner_folds
-from mcc.identity import seed_of
 from mcc.learners.base import ConstantModel, Model, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.learner import Learner
@@ -15,13 +17,11 @@ from mcc.learners.problem import Problem
 from mcc.learners.space import make_space
 from mcc.learners.svm.learner import SVMTrainer
 from mcc.learners.trees.forest import ForestTrainer
-from mcc.metrics import METRICS
 from mcc.reductions.output_codes import OneAgainstAll
 from mcc.reductions.wu_lin_weng import WuLinWeng
 from mcc.selection.criterion import Criterion
 from mcc.selection.fitting import fit_as_model, problem_of
 from mcc.selection.method import Method
-from mcc.settings import Settings
 from mcc.stacking import auto_library
 from mcc.stacking.combiners.base import Blend
 from mcc.stacking.combiners.registry import make_combiner

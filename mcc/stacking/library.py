@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
 from mcc.data.features import Features
-from mcc.errors import InputError
 from mcc.learners.base import Query
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem

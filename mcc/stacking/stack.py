@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.metrics import rectified_brier
 from mcc.data.features import Features
 from mcc.learners.base import Model, Params, Query
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
-from mcc.metrics import rectified_brier
 from mcc.selection.fitting import multiclass_trainer
 from mcc.stacking.combiners.base import Combination, Validation
 from mcc.stacking.combiners.registry import Combiner

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from mcc.errors import InputError, notice, suggest
+from mcc.common.errors import InputError, notice, suggest
+from mcc.common.prose import listed
 from mcc.stats.answer import Answer, find_answer
 from mcc.stats.compare import Comparison, compare
-from mcc.stats.experiment import Experiment, listed
+from mcc.stats.experiment import Experiment
 from mcc.stats.method_names import check_method_names, renamed
 from mcc.stats.metric_names import has_unit, known_direction
 from mcc.stats.options import Options

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
+from mcc.common.prose import counted, listed
 from mcc.stats.candidates import PARTS, candidate_scores
 from mcc.stats.compare import Comparison, Pair, compare
-from mcc.stats.experiment import Experiment, counted, listed
+from mcc.stats.experiment import Experiment
 from mcc.stats.options import Options
 from mcc.stats.panels import Panel
 from mcc.stats.resampled import corrected_t

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stats.ties import rounded
 
 _SAMPLES = 50_000

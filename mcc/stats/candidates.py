@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment, listed
+from mcc.common.prose import listed
+from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
 from mcc.stats.method_names import named_methods, renamed
 from mcc.stats.panels import natural_order, short_keys
 from mcc.stats.times import mean_seconds

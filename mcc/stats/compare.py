@@ -5,7 +5,7 @@ from itertools import combinations, count
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stats.bayes import Posterior, bayesian_signed_rank
 from mcc.stats.corrections import holm, shaffer
 from mcc.stats.effect import Effect

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from mcc.common.prose import counted, listed
 from mcc.stats.compare import Comparison, Pair
-from mcc.stats.experiment import counted, listed
 from mcc.stats.options import CORRECTIONS, TESTS
 
 Label = Callable[[str], str]

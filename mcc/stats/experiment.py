@@ -1,6 +1,5 @@
 """The scores of one experiment, in one shape wherever they came from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,14 +41,3 @@ class Experiment:
     def keys(self) -> list[str]:
         """The columns that identify a row."""
         return [*IDENTITY_COLUMNS, *self.sweep]
-
-
-def listed(names: Sequence[str], most: int = 8, conjunction: str = "and") -> str:
-    """Join names for a sentence, cutting a long list short."""
-    if len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most} more"]
-    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}" if names[1:] else "".join(names)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

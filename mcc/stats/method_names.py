@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
 from mcc.stats.experiment import Experiment
 from mcc.stats.options import Style
 

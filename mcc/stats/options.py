@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
 
 TESTS = {
     "wilcoxon": "Wilcoxon signed-rank test",

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import pandas as pd
 
-from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment, counted, listed
+from mcc.common.prose import counted, listed
+from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
 from mcc.stats.method_names import METHOD_PARTS, Parts, named_methods
 from mcc.stats.options import Style
 from mcc.stats.ties import rank_rows

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 from mcc.stats.experiment import Experiment
 
 # Processors round differently; anything larger means that the runs were not the same.

@@ -7,7 +7,7 @@ from functools import cache
 from scipy import special
 from scipy.stats import studentized_range
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 
 
 @dataclass(frozen=True)

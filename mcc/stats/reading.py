@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from mcc.stats.experiment import Experiment, counted, listed
+from mcc.common.prose import counted, listed
+from mcc.stats.experiment import Experiment
 
 
 def _columns(names: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import math
 
 from scipy import special
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stats.effect import Effect
 
 

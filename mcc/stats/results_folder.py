@@ -8,10 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
+from mcc.common.prose import counted, listed
 from mcc.results.folder import IDENTITY_COLUMNS, MANIFEST, SCORES, UNFINISHED, read_manifest
 from mcc.results.spreadsheet import restore
-from mcc.stats.experiment import Experiment, counted, listed
+from mcc.stats.experiment import Experiment
 
 _CURE = "Run the experiment again to rewrite it; finished runs are reused."
 

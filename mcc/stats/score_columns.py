@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mcc.common.errors import InputError
 from mcc.data.formats.delimited.cells import Row
 from mcc.data.formats.numerals import MISSING_NUMBERS, parse_number
 from mcc.data.formats.table import find_column
-from mcc.errors import InputError
 from mcc.stats.metric_names import is_time
 from mcc.stats.options import Layout
 
@@ -63,7 +63,7 @@ class Roles:
     """Whether the metric column only labels each row, and is not needed to tell rows apart."""
 
 
-class _Columns:
+class _RoleFinder:
     """A table's columns, which `find_roles` takes one by one as it gives each a role."""
 
     def __init__(self, header: Row, body: list[Row], where: str) -> None:
@@ -136,7 +136,7 @@ class _Columns:
         return found if found != columns else []
 
 
-def _take_methods(columns: _Columns, dataset: int | None) -> tuple[int | None, list[int]]:
+def _take_methods(columns: _RoleFinder, dataset: int | None) -> tuple[int | None, list[int]]:
     """Return the column of learners, if there is one beside the methods', and the methods'."""
     method, learner = columns.take(_METHOD), columns.take("learners?(name|id)?")
     if method is None:
@@ -151,7 +151,7 @@ def _take_methods(columns: _Columns, dataset: int | None) -> tuple[int | None, l
 
 
 def find_roles(header: Row, body: list[Row], where: str, layout: Layout) -> Roles:
-    columns = _Columns(header, body, where)
+    columns = _RoleFinder(header, body, where)
     columns.free = [c for c in columns.free if columns.names[c] not in layout.ignore]
     given = columns.take_named([layout.dataset_column] if layout.dataset_column else [])
     methods = columns.take_named(layout.method_column)

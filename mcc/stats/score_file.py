@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from mcc.common.errors import InputError, suggest
+from mcc.common.prose import listed
 from mcc.data.formats.delimited.cells import Row, frame_rows, read_cells
-from mcc.errors import InputError, suggest
 from mcc.results.folder import IDENTITY_COLUMNS
-from mcc.stats.experiment import Experiment, listed
+from mcc.stats.experiment import Experiment
 from mcc.stats.metric_names import is_time, known_direction, words
 from mcc.stats.options import Layout
 from mcc.stats.score_columns import Roles, bare_name, find_roles, parse_score

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
 
+from mcc.common.errors import InputError
 from mcc.data.formats.delimited.cells import Row
-from mcc.errors import InputError
 from mcc.results.spreadsheet import restore
 from mcc.stats.score_columns import DATASET, bare_name, parse_score
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from mcc.arrays import Floats
-from mcc.errors import InputError
-from mcc.stats.experiment import listed
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
+from mcc.common.prose import listed
 
 _WORDS = r"(mean|average|avg|median|total|sum|std|sd|ranks?|wins|overall|best)"
 _HINT = re.compile(rf"(?i)(?<![\w-]){_WORDS}(?![\w-])")

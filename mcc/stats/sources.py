@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 
-from mcc.errors import InputError, notice
+from mcc.common.errors import InputError, notice
 from mcc.results.folder import MANIFEST, SCORES
 from mcc.stats.experiment import Experiment
 from mcc.stats.options import Layout

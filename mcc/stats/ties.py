@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 
 _DIGITS = 12
 _DECIMAL = Context(prec=_DIGITS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcc.errors import notice
+from mcc.common.errors import notice
 from mcc.results.folder import INDEX, UNFINISHED
 from mcc.results.spreadsheet import restore
 from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special, stats
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stats.effect import Effect
 
 # The exact distribution costs n cubed; past this the normal one is as good.

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from mcc.common.prose import listed
 from mcc.report.document import Paragraph, Section, Strong, Table
-from mcc.stats.experiment import listed
 from mcc.thesis.evidence import Evidence, MissingError
 from mcc.thesis.setups import SETUPS
 from mcc.thesis.tables import paired

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from mcc.common.prose import listed
 from mcc.report.saved import Columns, load_table, save_table
 from mcc.results.folder import StoredRun, has_predictions, stored_runs
-from mcc.stats.experiment import listed
 from mcc.thesis.setups import SETUPS
 
 LEAST_SHARE_OF_SETS = 0.9

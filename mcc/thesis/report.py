@@ -6,7 +6,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from mcc.errors import InputError
 from mcc.report.document import Block, Paragraph, Section
 from mcc.report.formats import text
 from mcc.report.saved import save_table
@@ -96,24 +95,7 @@ def _printable(blocks: Sequence[Block]) -> list[Block]:
     ]
 
 
-def _or_its_fallback(folder: Path) -> Path:
-    for each in (folder, Path(f"{folder.resolve()}-builtin")):
-        if is_results_folder(each):
-            return each
-    raise InputError(
-        f"{folder} holds no results. Make them with `mcc run chapter5`, or chapter3 or chapter4, "
-        "and give their folder."
-    )
-
-
 def compared(folder: Path, n_seeds: int | None = None) -> Judged | NotJudged:
-    folder = _or_its_fallback(folder)
+    """Judge the main experiment of a chapter, with the studies that lie beside it."""
     name = experiment_name(folder)
-    if _is_fallback(name):
-        return NotJudged(name)
-    if name not in CHAPTERS:
-        raise InputError(
-            f"{folder} holds {name}, which is no chapter's main experiment. Give the folder of "
-            f"{', '.join(CHAPTERS[:-1])} or {CHAPTERS[-1]}; its studies are found beside it."
-        )
-    return Judged(folder, name, n_seeds)
+    return NotJudged(name) if _is_fallback(name) else Judged(folder, name, n_seeds)

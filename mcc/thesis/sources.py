@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.errors import InputError, notice
+from mcc.common.errors import InputError, notice
 from mcc.results.folder import MANIFEST, SCORES, read_manifest
 from mcc.stats.results_folder import read_results
 from mcc.thesis import published

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from mcc.common.prose import listed
 from mcc.report.document import Block, Paragraph, Section, Strong, Table
 from mcc.report.labels import key_for
-from mcc.stats.experiment import listed
 from mcc.thesis import published
 from mcc.thesis.checks import MARGINS, Verdict, weakest
 from mcc.thesis.effects import CONFIDENCE

@@ -44,7 +44,7 @@ def test_each_format_gives_what_was_saved(write, name):
     assert [source.stem for source in find_sources(".", Path())] == [name[0]]
 
 
-@pytest.mark.filterwarnings("ignore::mcc.errors.Notice")
+@pytest.mark.filterwarnings("ignore::mcc.common.errors.Notice")
 @pytest.mark.parametrize("name", ["a.npz", "a.parquet", "a.svm"])
 def test_a_damaged_file_is_read_or_refused(write, name):
     SAVERS[name]()

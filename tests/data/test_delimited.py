@@ -57,7 +57,7 @@ def test_every_dialect_gives_the_table_that_pandas_wrote(write, n_rows):
         assert plain(X, y) == expected, (separator, mark, quoting, end, encoding)
 
 
-@pytest.mark.filterwarnings("ignore::mcc.errors.Notice")
+@pytest.mark.filterwarnings("ignore::mcc.common.errors.Notice")
 @pytest.mark.parametrize(
     "content",
     [

@@ -26,7 +26,8 @@ ARFF = b"""@relation r
 2,?,y,2
 3,2.5,x,3
 """
-FAULTS = [429, 503, "hang up", "stall", "stall midway", "cut", "cut, with no length"]
+PASSING = [429, 503, "hang up", "stall"]
+CUT_SHORT = ["stall midway", "cut", "cut, with no length"]
 
 
 @pytest.fixture
@@ -61,7 +62,6 @@ def server(monkeypatch):
         site.faults, site.pauses = [], []
         threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(downloads, "_unreachable_hosts", set())
         monkeypatch.setattr(time, "sleep", site.pauses.append)
         yield site
         finished.set()
@@ -118,7 +118,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(downloads, "_CONNECT_AND_READ_SECONDS", (5, 0.3))
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", PASSING)
 def test_a_passing_fault_is_retried(server, records, impatient, fault):
     server.faults = [fault]
     assert len(both(strict=True).datasets) == 2
@@ -127,9 +127,9 @@ def test_a_passing_fault_is_retried(server, records, impatient, fault):
     assert (7 in server.pauses) == (fault == 429)
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", PASSING + CUT_SHORT)
 def test_a_lasting_fault_costs_one_set_and_not_the_host(server, records, impatient, fault):
-    server.faults = [fault] * 4
+    server.faults = [fault] * (4 if fault in PASSING else 1)
     with pytest.warns(Notice, match="thesis:one is not available.*(429|503|cut short|incomplete)"):
         assert [dataset.name for dataset, _ in both().datasets] == ["two"]
     assert [path.name for path in records["one"].cached_path.parent.iterdir()] == ["two.arff"]
@@ -142,7 +142,7 @@ def test_a_missing_file_is_not_asked_for_again(server, records):
     assert server.asked == ["/one", "/two"]
 
 
-def test_a_host_that_takes_no_connection_is_tried_once(records, monkeypatch):
+def test_a_host_that_takes_no_connection_is_tried_once_for_each_set(records, monkeypatch):
     tried = []
 
     def refuse(_, address):
@@ -152,7 +152,7 @@ def test_a_host_that_takes_no_connection_is_tried_once(records, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", refuse)
     with pytest.warns(Notice, match="cannot be reached"):
         assert both().unavailable == 2
-    assert len(tried) == 1
+    assert len(tried) == 2
 
 
 def test_nothing_is_asked_offline(server, records, monkeypatch):

@@ -16,7 +16,7 @@ from mcc.data.formats.delimited.cells import read_cells
 from mcc.data.spec import DatasetEntry
 from mcc.scaffold.starter import starter_config
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore::mcc.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::mcc.common.errors.Notice")
 
 ROUNDS = 400
 FORMS = sorted(

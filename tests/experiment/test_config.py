@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
+from mcc.common.errors import InputError
+from mcc.common.folders import shipped
 from mcc.config.file import ConfigFile, shipped_configs
 from mcc.config.schema import schema_text
 from mcc.config.yaml_reader import read_yaml
-from mcc.errors import InputError
 from mcc.experiment.plan import make_plan, study_class
-from mcc.folders import shipped
 
 GOOD = """\
 name: trial

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import mcc
-from mcc import limits
+from mcc.common import limits
 from mcc.config.reductions import LearnerEntry, ReductionsConfig
 from mcc.config.yaml_reader import read_yaml
 from mcc.reductions.registry import REDUCTIONS

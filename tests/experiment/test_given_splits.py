@@ -9,11 +9,11 @@ from scipy import stats
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
+from mcc.common.errors import InputError, Notice
 from mcc.data.load import load_one
 from mcc.data.prepare import prepare
 from mcc.data.spec import DatasetEntry, Prepare, Splits
 from mcc.data.split import draw_split
-from mcc.errors import InputError, Notice
 from mcc.results.folder import read_manifest, stored_runs
 
 BAYES = {"learners": {"nb": "sklearn.naive_bayes.GaussianNB"}, "reductions": ["multi"]}

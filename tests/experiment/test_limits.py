@@ -6,8 +6,8 @@ import tracemalloc
 
 import pytest
 
+from mcc.common.errors import InputError
 from mcc.data.formats.files import MB, unpacked
-from mcc.errors import InputError
 
 TWO_SETS = {"name": "big", "datasets": ["builtin:iris", "builtin:wine"]}
 REDUCTIONS = TWO_SETS | {"learners": {"tree": "c45"}, "reductions": ["multi"]}

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from mcc.common.errors import InputError
 from mcc.data.features import UNSEEN, Features
-from mcc.errors import InputError
 from mcc.learners.base import Query
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.knn import NeighborsTrainer

@@ -4,7 +4,7 @@ import math
 import numpy as np
 import pytest
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 from mcc.learners.code import Code
 from mcc.reductions import codes
 from mcc.reductions.output_codes import distances, reliability_weights

@@ -10,7 +10,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.text import Text
 
-from mcc.errors import Notice
+from mcc.common.errors import Notice
 from mcc.report.document import Figure
 from mcc.report.figures.canvas import STYLE
 from mcc.report.figures.confusion import confusion_matrix

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 from mcc.stacking.combiners.base import Validation, decide
 from mcc.stacking.combiners.custom import Custom
 from mcc.stacking.combiners.registry import COMBINERS, make_combiner

@@ -7,8 +7,8 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
+from mcc.common.errors import InputError, Notice
 from mcc.data.features import Features
-from mcc.errors import InputError, Notice
 from mcc.learners.base import Query
 from mcc.learners.svm import pair as svm_pair
 from mcc.learners.svm.multiclass import KernelSVMTrainer

@@ -3,10 +3,10 @@ import pytest
 from sklearn.datasets import load_wine
 from sklearn.naive_bayes import GaussianNB
 
+from mcc.common.errors import InputError
 from mcc.config.user_code import UserCode
 from mcc.data.features import Features
-from mcc.errors import InputError
-from mcc.experiment.stacking.members import batches, make_recipe
+from mcc.experiment.stacking.members import batches, make_member
 from mcc.experiment.stacking.tasks import LibraryTask
 from mcc.learners.base import Query
 from mcc.learners.problem import Problem
@@ -18,8 +18,8 @@ PROBLEM, HELD_OUT = Problem(Features.numeric(X[::2]), Y[::2], 0), Features.numer
 CODE = UserCode("")
 
 
-def recipe(kind, params):
-    return make_recipe(kind, params, CODE)
+def member(kind, params):
+    return make_member(kind, params, CODE)
 
 
 def predict_batch(batch, held_out=HELD_OUT):
@@ -28,7 +28,7 @@ def predict_batch(batch, held_out=HELD_OUT):
 
 @pytest.mark.parametrize("kind", LEARNERS)
 def test_every_kind_learns_and_ignores_the_other_held_out_rows(kind, monkeypatch):
-    batch = [recipe(kind, {})]
+    batch = [member(kind, {})]
     (predictions,) = predict_batch(batch)
     assert (predictions.argmax(axis=1) == Y[1::2]).mean() > (0.5 if kind == "stump" else 0.8)
     monkeypatch.setattr(library, "KERNEL_VALUES_AT_ONCE", 4 * 89)
@@ -39,7 +39,7 @@ def test_every_kind_learns_and_ignores_the_other_held_out_rows(kind, monkeypatch
 
 @pytest.mark.parametrize("kind", ["forest", "adaboost", "bagging"])
 def test_a_small_ensemble_is_the_same_alone_or_as_a_prefix(kind):
-    small, large = (recipe(kind, {"n_estimators": size}) for size in (2, 9))
+    small, large = (member(kind, {"n_estimators": size}) for size in (2, 9))
     (batch,) = batches([small, large, small])
     together = predict_batch(batch)
     assert len(together) == 2
@@ -60,8 +60,8 @@ def test_a_small_ensemble_is_the_same_alone_or_as_a_prefix(kind):
     ],
 )
 def test_members_are_merged_only_where_a_setting_has_no_effect(kind, params, without_effect):
-    merged = recipe(kind, params | without_effect).for_numeric_columns()
-    assert merged.key == recipe(kind, params).key
+    merged = member(kind, params | without_effect).for_numeric_columns()
+    assert merged.key == member(kind, params).key
     predictions = [
         trainer_of(kind)(PROBLEM.features).fit(PROBLEM.labels, 3, each, 0)
         .probabilities(Query(HELD_OUT))
@@ -71,7 +71,7 @@ def test_members_are_merged_only_where_a_setting_has_no_effect(kind, params, wit
 
 
 def test_an_outside_classifier_gives_its_own_probabilities():
-    (predictions,) = predict_batch([recipe("sklearn.naive_bayes.GaussianNB", {})])
+    (predictions,) = predict_batch([member("sklearn.naive_bayes.GaussianNB", {})])
     expected = GaussianNB().fit(X[::2], Y[::2]).predict_proba(X[1::2])
     np.testing.assert_allclose(predictions, expected, atol=1e-6)
 
@@ -88,4 +88,4 @@ def test_an_outside_classifier_gives_its_own_probabilities():
 )
 def test_bad_settings_are_named(kind, params, message):
     with pytest.raises(InputError, match=message):
-        recipe(kind, params)
+        member(kind, params)

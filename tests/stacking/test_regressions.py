@@ -6,7 +6,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mcc.errors import Notice
+from mcc.common.errors import Notice
 from mcc.stacking.combiners import elastic_net
 from mcc.stacking.combiners.design import Design
 from mcc.stacking.combiners.registry import make_combiner

@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from mcc import InputError
-from mcc.errors import Notice
+from mcc.common.errors import Notice
 from mcc.stats.answer import find_answer
 from mcc.stats.results_folder import read_results
 from mcc.stats.sources import load_experiments

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 from mcc.stats.metric_names import known_direction
 from mcc.stats.options import Options
 from mcc.stats.panels import panels

@@ -9,17 +9,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from click.testing import CliRunner
 
-from mcc.cli.thesis import main
+from mcc.common.errors import Notice
 from mcc.report.document import Figure, Section
 from mcc.report.formats import markdown
 from mcc.results.folder import stored_runs
 from mcc.thesis.chapter4.curves import SUBPROBLEMS
 from mcc.thesis.evidence import Evidence
-from mcc.thesis.report import leading_blocks, load_chapter
+from mcc.thesis.report import compared, leading_blocks, load_chapter
 from mcc.thesis.setups import SETUPS
 from mcc.thesis.sources import read_chapter
+from scripts.publish import publish
 
 CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 LIBRARY = {"knn": {"kind": "knn", "grid": {"n_neighbors": [1, 2, 4, 8, 16]}}}
@@ -39,10 +39,6 @@ SMALL = {
     "chapter4": (["anneal", "vehicle"], {"metrics": ["accuracy"]}),
     "chapter5": (["vehicle"], {"learners": {"j48": "c45"}, "metrics": ["accuracy"]}),
 }
-
-
-def thesis(*arguments):
-    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +90,7 @@ def test_every_study_has_a_config_that_sweeps_what_the_claims_read():
 
 
 def test_a_partial_run_prints_its_tables_and_tests_no_claim(results):
-    printed = thesis(results / "chapter5").stdout
+    printed = compared(results / "chapter5").text()
     assert "Table 5.8. Mean accuracy" in printed
     assert "Table 5.6. Mean accuracy" in printed
     assert "Table 5.9 is left out" in printed
@@ -139,7 +135,7 @@ def test_the_loss_at_the_shared_gamma_is_read_from_the_curves(results):
 
 
 def test_oracles_are_marked(results):
-    printed = thesis(results / "chapter4").stdout
+    printed = compared(results / "chapter4").text()
     assert "ova/shared-oracle†" in printed
     assert "-oracle" not in printed.replace("-oracle†", "")
     assert "† has seen the test rows" in printed
@@ -148,8 +144,9 @@ def test_oracles_are_marked(results):
 def test_a_published_chapter_gives_the_same_report_again(results, tmp_path, cli):
     copied(results, tmp_path, "chapter5", "chapter5-ablations", "chapter4")
     edit_manifest(tmp_path / "chapter4", complete=False)
-    done, reference = thesis("publish", tmp_path), tmp_path / "reference"
-    assert "chapter4 is not published. It is incomplete" in done.stderr
+    with pytest.warns(Notice, match="chapter4 is not published. It is incomplete"):
+        publish(tmp_path)
+    reference = tmp_path / "reference"
     assert sorted(path.name for path in reference.iterdir()) == ["chapter5", "chapter5-ablations"]
     study = contents(reference / "chapter5-ablations")
     assert {Path(name).suffix for name in study} == {".csv", ".json", ".md"}
@@ -176,37 +173,24 @@ def test_further_seeds_are_read_and_published_unless_they_are_of_another_experim
         its = copied(results, tmp_path / f"seed-{seed}", "chapter5")
         edit_manifest(its, config=config | {"seed": seed} | changes)
     edit_manifest(its, code={"mcc": "older"})
-    notices = thesis(chapter).stderr
+    with pytest.warns(Notice) as caught:
+        compared(chapter)
+    notices = " ".join(str(each.message) for each in caught)
     assert notices.count("Its config is not the first seed's") == 2
     assert "Other code made it" in notices
     assert [len(read_chapter(chapter, "chapter5", n).seeds) for n in (None, 1)] == [2, 1]
-    thesis("publish", tmp_path)
+    publish(tmp_path)
     assert len(read_chapter(tmp_path / "reference" / "chapter5", "chapter5").seeds) == 2
 
 
 def test_an_incomplete_study_is_left_out(results, tmp_path):
     chapter = copied(results, tmp_path, "chapter5", "chapter5-ablations")
     edit_manifest(tmp_path / "chapter5-ablations", complete=False)
-    done = thesis(chapter)
-    assert "chapter5-ablations is left out" in done.stderr
-    assert "Table 5.6 is left out" in done.stdout
+    with pytest.warns(Notice, match="chapter5-ablations is left out"):
+        assert "Table 5.6 is left out" in compared(chapter).text()
 
 
 def test_a_fallback_run_is_not_compared(results, tmp_path):
     fallback = copied(results, tmp_path, "chapter5").rename(tmp_path / "chapter5-builtin")
     edit_manifest(fallback, name="chapter5-builtin")
-    for folder in (fallback, tmp_path / "chapter5"):
-        done = thesis(folder)
-        assert (done.exit_code, done.stdout.count("\n")) == (0, 1)
-        assert "not compared with the thesis" in done.stdout
-
-
-def test_a_wrong_folder_is_refused_with_the_cure(results, tmp_path):
-    for arguments, cure in [
-        ([tmp_path / "nothing"], "mcc run chapter5"),
-        ([results / "chapter5-ablations"], "Give the folder of chapter3"),
-        (["publish", tmp_path], "mcc run"),
-    ]:
-        done = thesis(*arguments)
-        assert done.exit_code == 2
-        assert cure in done.stderr
+    assert "not compared with the thesis" in compared(fallback).text()

@@ -1,8 +1,5 @@
 """`mcc reproduce`, with small configs in place of the shipped ones."""
 
-import subprocess
-import sys
-
 import pytest
 import yaml
 
@@ -86,8 +83,3 @@ def test_bad_input_exits_2_with_the_cause(configs, cli):
         done = cli("reproduce", *arguments)
         assert done.exit_code == 2
         assert cause in done.stderr
-
-
-def test_the_thesis_module_is_a_command():
-    command = [sys.executable, "-m", "mcc.thesis", "--help"]
-    assert "python -m mcc.thesis publish" in subprocess.check_output(command, text=True)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, suggest
 from mcc.data.formats.files import MB, refusing_damage
-from mcc.errors import InputError, suggest
 
 
 @contextmanager

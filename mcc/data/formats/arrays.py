@@ -8,20 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError
+from mcc.common.prose import shortened
 from mcc.data.formats.archive import opened
 from mcc.data.formats.files import MB, refusing_damage
 from mcc.data.formats.numerals import BLANKS
-from mcc.data.formats.table import (
-    ParsedFile,
-    RawColumn,
-    cell_text,
-    default_target,
-    matching_column,
-    shortened,
-)
+from mcc.data.formats.table import ParsedFile, RawColumn, cell_text, default_target, matching_column
 from mcc.data.formats.text import normalised
-from mcc.errors import InputError
 
 _NUMBER = r"[-+]?[\d.]++(?:[eE][-+]?\d+)?"
 _ENTRY = rf"(?:\d++|qid):{_NUMBER}"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.data.formats.table import RawColumn
 
 _WIDE = 1000

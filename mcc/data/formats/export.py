@@ -6,11 +6,11 @@ from pathlib import Path
 import arff
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.formats.arff.header import quoted
 from mcc.data.formats.numerals import BLANKS, is_number
 from mcc.data.formats.table import number_as_label
-from mcc.errors import InputError, notice
 
 # liac-arff leaves words such as `?` and `{a}` unquoted, and spells control characters in octal.
 # A space makes it quote; lone surrogates, which no text holds, mark what to undo afterwards.

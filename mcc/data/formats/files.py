@@ -10,9 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, suggest
 from mcc.data.formats.text import decode, normalised
-from mcc.errors import InputError, suggest
 
 MB = 2**20
 _KEPT_UNMEASURED = 128 * MB

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.errors import InputError, suggest
 from mcc.data.formats.text import normalised
-from mcc.errors import InputError, suggest
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +110,3 @@ def cell_text(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         value = str(value).removesuffix(" 00:00:00")
     return normalised(str(value)).strip()
-
-
-def shortened(text: str) -> str:
-    """Return a file's text at a length that suits a message."""
-    return text if len(text) <= 60 else f"{text[:57]}..."

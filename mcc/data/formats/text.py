@@ -1,37 +1,34 @@
 """Bytes as text, however an editor or a spreadsheet saved them."""
 
 import io
-import math
 import unicodedata
 
-import charset_normalizer
+import chardet
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError, notice
 
-_ENCODINGS = ["utf_8", "cp1252", "latin_1", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-# Left to itself, charset_normalizer takes UTF-8 for Windows-1252 where a table holds Ü, € or ✓.
-_RANK = {"utf_8": 0, "cp1252": 1, "latin_1": 2}
+_ENCODINGS = [
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "cp1250", "cp1251", "cp1252", "gb18030", "cp932",
+]  # fmt: skip
 
 
 def decode(content: bytes, where: str) -> str:
-    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, and end every line with a line feed."""
-    # A table does not read like prose, so no reading is too messy.
-    matches = charset_normalizer.from_bytes(
-        content, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    )
-    readings = map(str, sorted(matches, key=lambda match: _RANK.get(match.encoding, len(_RANK))))
-    text = next((each for each in readings if _is_sound(each, content)), None)
-    if text is None:
+    """Decode in the encoding that chardet finds, and end every line with a line feed."""
+    encoding = chardet.detect(
+        content, max_bytes=len(content), include_encodings=_ENCODINGS, prefer_superset=True
+    )["encoding"]
+    try:
+        text = content.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
         raise InputError(f"{where} holds binary data or damaged text. Save it as UTF-8 text.")
+    if encoding and not (text.isascii() or encoding.lower().startswith("utf")):
+        notice(f"{where} is not UTF-8, and was read as {encoding}.")
     # DOS programs end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-
-
-def _is_sound(text: str, content: bytes) -> bool:
-    """A wrong reading has zeros, garbles UTF-8's byte order mark, or loses every line end."""
-    keeps_lines = "\n" in text or b"\n" not in content
-    return keeps_lines and "\0" not in text and not text.startswith("ï»¿")
 
 
 def normalised(text: str) -> str:

@@ -7,13 +7,13 @@ import warnings
 from collections import defaultdict
 from typing import Any
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, notice
 from mcc.data.formats.archive import opened
 from mcc.data.formats.delimited.rows import Row, StoredNumber
 from mcc.data.formats.files import MB, refusing_damage
 from mcc.data.formats.table import number_as_label
 from mcc.data.formats.text import normalised
-from mcc.errors import InputError, notice
 
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
 _AWAITS_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from mcc.common.errors import InputError, suggest
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.formats.table import ParsedFile
 from mcc.data.sources import generators
 from mcc.data.sources.generators import Generated
-from mcc.errors import InputError, suggest
 
 
 def _from_scikit_learn(name: str) -> Generated:

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcc import folders
+from mcc.common import folders
+from mcc.common.errors import InputError, notice, suggest
 from mcc.data.dataset import is_nominal
 from mcc.data.formats.arff.reader import read_arff
 from mcc.data.formats.files import table_text
 from mcc.data.formats.table import ParsedFile
 from mcc.data.sources.downloads import UnavailableError, download
-from mcc.errors import InputError, notice, suggest
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import pandas as pd
 from pandas.api import types
 from scipy import sparse
 
+from mcc.common.errors import InputError
 from mcc.data.formats.numerals import BLANKS
 from mcc.data.formats.table import ParsedFile, cell_text
-from mcc.errors import InputError
 
 _TABLES: ContextVar[Mapping[str, pd.DataFrame]] = ContextVar("tables")
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from mcc import folders
+from mcc.common import folders
+from mcc.common.errors import InputError, notice
 from mcc.data.formats.arff.reader import read_arff
 from mcc.data.formats.table import ParsedFile, default_target, find_column
 from mcc.data.formats.text import decode
 from mcc.data.sources.downloads import download
-from mcc.errors import InputError, notice
 
 _SITE = "https://www.openml.org"
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
+from mcc.common.errors import InputError
+from mcc.common.prose import shortened
 from mcc.data.dataset import Dataset, is_nominal
-from mcc.data.formats.table import shortened
 from mcc.data.sources import builtin
 from mcc.data.sources.catalogue import catalogue, catalogue_row, local_copy
 from mcc.data.spec import DatasetEntry
-from mcc.errors import InputError
 
 _MOST_LINES = 40
 

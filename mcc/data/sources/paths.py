@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from mcc.common.errors import InputError
 from mcc.data.formats.archive import member_names
-from mcc.errors import InputError
 
 _SCHEME = re.compile(r"(builtin|thesis|openml|memory):\s*(.*)", re.IGNORECASE | re.DOTALL)
 _DATA_SUFFIX = re.compile(

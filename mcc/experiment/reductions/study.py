@@ -7,7 +7,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError, suggest
+from mcc.common.identity import digest
 from mcc.config.build import build_object, check_outside_params, registered_name, trying_out
 from mcc.config.file import ConfigFile
 from mcc.config.methods import MethodSpec, build_criterion, build_learner, build_reduction
@@ -21,13 +23,11 @@ from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
 from mcc.data.features import Features
 from mcc.data.split import draw_split, n_splits
-from mcc.errors import InputError, suggest
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.reductions.task import ReductionsTask, run_family
 from mcc.experiment.reductions.workload import Workload, workload
 from mcc.experiment.study import MethodId, PreparedData, Run, Study
 from mcc.experiment.workers.job import Task
-from mcc.identity import digest
 from mcc.learners.base import EnsembleTrainer
 from mcc.learners.code import Code
 from mcc.learners.learner import Learner
@@ -53,7 +53,7 @@ def _on(dataset: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class _Split:
+class _Repeat:
     """The training and test rows of one repeat."""
 
     train: Ints
@@ -73,7 +73,7 @@ class _ReductionsRun(Run):
     entry: LearnerEntry
     specs: dict[str, MethodSpec]
     features: Features
-    split: _Split
+    split: _Repeat
     seed: int
     n_estimators: int
 
@@ -173,14 +173,14 @@ class ReductionsStudy(Study):
                 methods[MethodId(reduction.name, selection, key)] = spec
         return methods
 
-    def _split(self, data: PreparedData, repeat: int) -> _Split:
+    def _split(self, data: PreparedData, repeat: int) -> _Repeat:
         splits, seed = self.config.splits, self.config.seed
         if (key := (splits, repeat)) not in data.shared:
             train, test = draw_split(data.dataset, data.settings, splits, repeat, seed)
             classes = np.flatnonzero(
                 np.bincount(data.dataset.labels[np.concatenate([train, test])])
             )
-            data.shared[key] = _Split(train, test, classes)
+            data.shared[key] = _Repeat(train, test, classes)
         return data.shared[key]
 
     def _first_problem(self, data: PreparedData) -> Problem:

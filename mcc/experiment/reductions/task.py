@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError
 from mcc.config.methods import MethodSpec
 from mcc.config.user_code import UserCode
 from mcc.data.features import Features
-from mcc.errors import InputError
 from mcc.experiment.study import Finished
 from mcc.experiment.workers.job import reason_for
 from mcc.learners.batch import LEFT_OUT

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.learners.code import Code
 from mcc.selection.memory import check_memory
 from mcc.selection.method import Method

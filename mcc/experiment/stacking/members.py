@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError
+from mcc.common.identity import digest
 from mcc.config.build import build_object, check_outside_params, registered_name
 from mcc.config.file import ConfigFile, sweep_text
 from mcc.config.stacking import LibraryEntry, StackingConfig
 from mcc.config.user_code import UserCode
-from mcc.errors import InputError
 from mcc.estimators.learners import learner_of
-from mcc.identity import digest
 from mcc.learners.base import Params
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideTrainer
@@ -24,8 +24,8 @@ from mcc.learners.registry import LEARNERS, trainer_of
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to fit one model. Members whose recipes have the same key are the same model."""
+class Member:
+    """How to fit one model of a library. Members with the same key are the same model."""
 
     kind: str
     params: Params
@@ -43,8 +43,8 @@ class Recipe:
         own = {k: v for k, v in self.params.items() if k in trainer.settings_model.model_fields}
         return trainer.microseconds(trainer.settings(own), n_rows, n_columns)
 
-    def for_numeric_columns(self) -> "Recipe":
-        """Return the equal recipe for data on which every split is binary anyway."""
+    def for_numeric_columns(self) -> "Member":
+        """Return the equal member for data on which every split is binary anyway."""
         if self.kind not in LEARNERS or "binary_splits" not in self.params:
             return self
         return replace(self, params={**self.params, "binary_splits": False})
@@ -60,18 +60,18 @@ class Recipe:
         return digest(self.kind, {k: v for k, v in self.params.items() if k not in batched})
 
 
-def batches(recipes: Iterable[Recipe]) -> list[list[Recipe]]:
-    """Group the distinct recipes by the work that they share."""
-    groups: dict[tuple[str, str], dict[str, Recipe]] = defaultdict(dict)
-    for recipe in recipes:
-        groups[recipe.batch_key, recipe.input][recipe.key] = recipe
+def batches(members: Iterable[Member]) -> list[list[Member]]:
+    """Group the distinct members by the work that they share."""
+    groups: dict[tuple[str, str], dict[str, Member]] = defaultdict(dict)
+    for member in members:
+        groups[member.batch_key, member.input][member.key] = member
     return [list(group.values()) for group in groups.values()]
 
 
 class Library(NamedTuple):
     """The members that a stacking config names."""
 
-    members: dict[str, Recipe]
+    members: dict[str, Member]
     """By their names, such as `knn(n_neighbors=4)`, in the order of the columns."""
     lender: str | None
     """The name of the experiment that it was taken from, if any."""
@@ -85,32 +85,32 @@ def _combinations(entry: LibraryEntry) -> Iterator[dict[str, Any]]:
 
 
 @lru_cache(maxsize=4096)
-def _built_in(kind: str, params: str) -> Recipe:
+def _built_in(kind: str, params: str) -> Member:
     """Fill in the defaults, and reset to them the settings that have no effect.
 
     Cached, since a sweep checks the same library for each of its values.
     """
     given = json.loads(params)
-    learner = Recipe(kind, given).learner(UserCode(""))
+    learner = Member(kind, given).learner(UserCode(""))
     trainer, defaults = learner.trainer, dict(learner.trainer.settings({}))
     unused = {
         name: defaults[name] for name in trainer.without_effect(trainer.settings(learner.params))
     }
-    return Recipe(kind, {**given, **learner.params, **unused})
+    return Member(kind, {**given, **learner.params, **unused})
 
 
-def make_recipe(
+def make_member(
     kind: str, params: Mapping[str, Any], code: UserCode, input: str = "auto"
-) -> Recipe:
+) -> Member:
     if (kind := registered_name(kind)) in LEARNERS:
         return _built_in(kind, json.dumps(params))
     estimator = build_object(kind, params, code)
     learner_of(estimator)
     check_outside_params(estimator)
-    return Recipe(kind, params, code.stamps_within({"kind": kind, "params": params}), input)
+    return Member(kind, params, code.stamps_within({"kind": kind, "params": params}), input)
 
 
-def _members(config: StackingConfig, source: ConfigFile, code: UserCode) -> dict[str, Recipe]:
+def _members(config: StackingConfig, source: ConfigFile, code: UserCode) -> dict[str, Member]:
     members = {}
     with source.at("library"):
         if not config.library:
@@ -123,7 +123,7 @@ def _members(config: StackingConfig, source: ConfigFile, code: UserCode) -> dict
             for varied in _combinations(entry):
                 settings = ", ".join(f"{key}={sweep_text(each)}" for key, each in varied.items())
                 name = f"{family}({settings})" if varied else family
-                members[name] = make_recipe(entry.kind, entry.params | varied, code, entry.input)
+                members[name] = make_member(entry.kind, entry.params | varied, code, entry.input)
     return members
 
 

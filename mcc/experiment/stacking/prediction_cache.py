@@ -9,15 +9,15 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from mcc.arrays import Floats
-from mcc.atomic import write_atomically
+from mcc.common.arrays import Floats
+from mcc.common.atomic import write_atomically
+from mcc.common.errors import InputError, notice
+from mcc.common.identity import digest
 from mcc.config.code_keys import mcc_key
-from mcc.errors import InputError, notice
-from mcc.experiment.stacking.members import Recipe, batches
+from mcc.experiment.stacking.members import Member, batches
 from mcc.experiment.stacking.protocol import Partition
 from mcc.experiment.stacking.tasks import LibraryTask
 from mcc.experiment.workers.job import Job
-from mcc.identity import digest
 from mcc.learners.registry import LEARNERS
 
 
@@ -43,26 +43,26 @@ class PredictionCache:
         # The tasks of a sweep then hold one array between them, which is pickled once.
         self._in_use: WeakValueDictionary[tuple[str, ...], Floats] = WeakValueDictionary()
 
-    def _load(self, recipe: Recipe) -> Floats | None:
-        found = (_read(folder / f"{recipe.key}.npz") for folder in self._folders)
+    def _load(self, member: Member) -> Floats | None:
+        found = (_read(folder / f"{member.key}.npz") for folder in self._folders)
         return next((predictions for predictions in found if predictions is not None), None)
 
-    def _save(self, batch: Sequence[Recipe], predictions: Floats) -> None:
-        for recipe, probabilities in zip(batch, predictions, strict=True):
+    def _save(self, batch: Sequence[Member], predictions: Floats) -> None:
+        for member, probabilities in zip(batch, predictions, strict=True):
             content = io.BytesIO()
             np.savez(content, probabilities=probabilities)
-            write_atomically(self._folders[0] / f"{recipe.key}.npz", content.getvalue())
+            write_atomically(self._folders[0] / f"{member.key}.npz", content.getvalue())
 
-    def _fail(self, batch: Sequence[Recipe], reason: str) -> None:
-        self._failures |= {recipe.key: reason for recipe in batch}
+    def _fail(self, batch: Sequence[Member], reason: str) -> None:
+        self._failures |= {member.key: reason for member in batch}
 
-    def _task(self, batch: Sequence[Recipe]) -> LibraryTask:
+    def _task(self, batch: Sequence[Member]) -> LibraryTask:
         is_outside = batch[0].kind not in LEARNERS
         return LibraryTask(batch, *self._partition.library_rows(with_table=is_outside))
 
-    def jobs(self, recipes: Iterable[Recipe]) -> list[Job]:
+    def jobs(self, members: Iterable[Member]) -> list[Job]:
         """Return the work of fitting the models that are not stored."""
-        distinct = {recipe.key: recipe for recipe in recipes}.values()
+        distinct = {member.key: member for member in members}.values()
         return [
             Job(
                 label=f"{self._partition.data.dataset.name}, the library's {batch[0].kind}",
@@ -71,19 +71,19 @@ class PredictionCache:
                 finish=partial(self._save, batch),
                 fail=partial(self._fail, batch),
             )
-            for batch in batches(recipe for recipe in distinct if self._load(recipe) is None)
+            for batch in batches(member for member in distinct if self._load(member) is None)
         ]
 
-    def predictions(self, recipes: dict[str, Recipe]) -> Floats:
-        """Return (models, held-out rows, classes) for recipes given by a member's name."""
-        keys = tuple(recipe.key for recipe in recipes.values())
+    def predictions(self, members: dict[str, Member]) -> Floats:
+        """Return (models, held-out rows, classes) for members given by name."""
+        keys = tuple(member.key for member in members.values())
         if (stacked := self._in_use.get(keys)) is not None:
             return stacked
         shape = len(keys), len(self._partition.held_out), len(self._partition.classes)
         stacked = np.empty(shape, dtype=np.float32)
-        for place, (name, recipe) in enumerate(recipes.items()):
-            if (probabilities := self._load(recipe)) is None:
-                reason = self._failures.get(recipe.key, "its stored predictions are gone")
+        for place, (name, member) in enumerate(members.items()):
+            if (probabilities := self._load(member)) is None:
+                reason = self._failures.get(member.key, "its stored predictions are gone")
                 raise InputError(f"The library's member {name} failed: {reason}")
             stacked[place] = probabilities
         self._in_use[keys] = stacked

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
+from mcc.common.identity import digest
 from mcc.config.stacking import StackingSplits
 from mcc.data.features import Features
 from mcc.data.spec import Prepare, Splits
 from mcc.data.split import Split, draw_split, n_splits
 from mcc.experiment.study import PreparedData
-from mcc.identity import digest
 from mcc.learners.problem import Problem
 
 

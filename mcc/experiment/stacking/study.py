@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.identity import digest, seed_of
 from mcc.config.build import trying_out
 from mcc.config.common import Spec
 from mcc.config.file import ConfigFile
@@ -15,13 +16,12 @@ from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode, is_dotted
 from mcc.data.split import Split, inner_folds
 from mcc.experiment.compiling import WarmUp
-from mcc.experiment.stacking.members import Library, Recipe, batches, read_library
+from mcc.experiment.stacking.members import Library, Member, batches, read_library
 from mcc.experiment.stacking.prediction_cache import PredictionCache
 from mcc.experiment.stacking.protocol import Partition, draw_partitions
 from mcc.experiment.stacking.tasks import CombinersTask, InTurn, build_combiner
 from mcc.experiment.study import MethodId, PreparedData, Run, Study
 from mcc.experiment.workers.job import Job
-from mcc.identity import digest, seed_of
 from mcc.learners.registry import LEARNERS
 from mcc.results.folder import folder_name
 from mcc.results.record import Record
@@ -35,17 +35,17 @@ def _toy_validation(n_members: int) -> Validation:
     return Validation(probabilities.astype(np.float32), np.arange(30) % 3, np.arange(30) % 5)
 
 
-def _distinct_models(library: Library, data: PreparedData) -> tuple[dict[str, Recipe], Ints]:
+def _distinct_models(library: Library, data: PreparedData) -> tuple[dict[str, Member], Ints]:
     """Return each model under its first member's name, and each member's place among them."""
     is_numeric = not data.features.n_values.any()
-    models: dict[str, Recipe] = {}
+    models: dict[str, Member] = {}
     places: dict[str, int] = {}
     columns = []
-    for name, member in library.members.items():
-        recipe = member.for_numeric_columns() if is_numeric else member
-        if recipe.key not in places:
-            places[recipe.key], models[name] = len(models), recipe
-        columns.append(places[recipe.key])
+    for name, given in library.members.items():
+        member = given.for_numeric_columns() if is_numeric else given
+        if member.key not in places:
+            places[member.key], models[name] = len(models), member
+        columns.append(places[member.key])
     return models, np.array(columns)
 
 
@@ -56,7 +56,7 @@ class _StackingRun(Run):
     study: "StackingStudy"
     partition: Partition
     split: Split
-    models: dict[str, Recipe]
+    models: dict[str, Member]
     columns: Ints
     cache: PredictionCache = field(init=False)
     """Set by `groundwork`, which is the first to learn the results folder."""
@@ -103,7 +103,7 @@ class StackingStudy(Study):
         super().__init__(config, source, code)
         self.library = read_library(config, source, code)
         members = self.library.members
-        self.learners[LEARNER] = digest([(name, recipe.key) for name, recipe in members.items()])
+        self.learners[LEARNER] = digest([(name, member.key) for name, member in members.items()])
         self.combiners: dict[MethodId, Spec] = {}
         for place, entry in enumerate(config.combiners):
             with source.at("combiners", place):
@@ -176,7 +176,7 @@ class StackingStudy(Study):
             cache = PredictionCache(sharers[0].partition, [folder, *beside])
             for run in sharers:
                 run.cache = cache
-            jobs += cache.jobs(recipe for run in sharers for recipe in run.models.values())
+            jobs += cache.jobs(member for run in sharers for member in run.models.values())
         return sorted(jobs, key=lambda job: -job.cost)
 
 

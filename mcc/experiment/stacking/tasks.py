@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.identity import seed_of
 from mcc.config.build import function_or_name
 from mcc.config.common import Spec
 from mcc.config.user_code import UserCode
 from mcc.data.features import Features
 from mcc.data.split import Split
-from mcc.experiment.stacking.members import Recipe
+from mcc.experiment.stacking.members import Member
 from mcc.experiment.study import Finished
 from mcc.experiment.workers.job import reason_for
-from mcc.identity import seed_of
 from mcc.learners.problem import Problem
 from mcc.results.record import Outcome, Record
 from mcc.stacking.combiners.base import Blend, Validation, decide
@@ -31,13 +31,13 @@ def build_combiner(spec: Spec, code: UserCode) -> Combiner:
 class LibraryTask:
     """Fits one batch of a library's models, and predicts the held-out rows."""
 
-    batch: Sequence[Recipe]
+    batch: Sequence[Member]
     problem: Problem
     held_out: Features
 
     def __call__(self, threads: int, code: UserCode) -> Floats:
         seed = seed_of(self.problem.random_state, self.batch[0].batch_key)
-        learners = [recipe.learner(code) for recipe in self.batch]
+        learners = [member.learner(code) for member in self.batch]
         return predict_batch(learners, replace(self.problem, random_state=seed), self.held_out)
 
 

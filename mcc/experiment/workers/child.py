@@ -10,8 +10,8 @@ import warnings
 from functools import cache
 from typing import BinaryIO
 
+from mcc.common.errors import InputError, Notice
 from mcc.config.code_keys import Package, mcc_key
-from mcc.errors import InputError, Notice
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:

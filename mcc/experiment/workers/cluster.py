@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from mcc.common.errors import InputError, notice
+from mcc.common.identity import digest
 from mcc.config.code_keys import mcc_key
 from mcc.config.user_code import UserCode
-from mcc.errors import InputError, notice
 from mcc.experiment.workers.job import Job, Reply, reason_for
 from mcc.experiment.workers.process import Worker, request_for
-from mcc.identity import digest
 
 _THIS_THREAD = threading.local()
 _SECONDS_TO_CONNECT = 10

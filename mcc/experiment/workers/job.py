@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from mcc.common.errors import InputError
 from mcc.config.user_code import UserCode
-from mcc.errors import InputError
 
 Task = Callable[[int, UserCode], Any]
 """Pickled, and called in a worker with the threads that it may use. It touches no files."""

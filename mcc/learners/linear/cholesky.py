@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.jit import INLINED, INNER, kernel_with
 
 ANY_ORDER = {"reassoc", "contract"}

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Number, Settings
 from mcc.data.features import Features
 from mcc.learners.base import Model, Params, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.linear.logistic import Multinomial
 from mcc.learners.points import Points
-from mcc.settings import Number, Settings
 
 
 class DiscriminantSettings(Settings):

@@ -13,7 +13,8 @@ import scipy.linalg
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Positive
 from mcc.data.features import Features
 from mcc.data.split import inner_folds
 from mcc.jit import kernel
@@ -23,7 +24,6 @@ from mcc.learners.expansions import Expansions
 from mcc.learners.linear.cholesky import factorise, solve_in_place
 from mcc.learners.points import Kernel, KernelSettings, Points, Scaling, unused_by_kernel
 from mcc.learners.search import own_outputs, search_outputs
-from mcc.settings import Positive
 
 
 class LeastSquaresSettings(KernelSettings):
@@ -81,7 +81,7 @@ def _solve_each(gram: Floats, members: tuple, ridges: Floats, wanted: Ints, by: 
 
 
 @dataclass(frozen=True)
-class _OneAgainstAll(Model):
+class KernelRidgeModel(Model):
     """Each class's output, turned into probabilities by a softmax."""
 
     points: Points
@@ -214,7 +214,7 @@ class LeastSquaresTrainer(Trainer):
         factor = _sharpness(outputs[:, present], compact, self.weights[rows])
         offsets = np.where(np.isin(np.arange(n_classes), present), 0, -np.inf)
         coefficients = factor * spectrum.coefficients(targets, alpha)
-        return _OneAgainstAll(self._points, kernel, rows, coefficients, offsets)
+        return KernelRidgeModel(self._points, kernel, rows, coefficients, offsets)
 
     def out_of_fold(
         self, labels: Ints, n_classes: int, params: Params, seed: int, folds: Ints

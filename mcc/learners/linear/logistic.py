@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 from scipy.special import softmax
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError
+from mcc.common.limits import fits_in_memory
+from mcc.common.settings import Positive, Settings
 from mcc.data.features import Features
-from mcc.errors import InputError
 from mcc.learners.base import Model, Models, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT, Batch
 from mcc.learners.code import bounds_of
 from mcc.learners.expansions import Expansions
 from mcc.learners.linear.newton import fit_each
 from mcc.learners.points import Kernel, Points, Scaling
-from mcc.limits import fits_in_memory
-from mcc.settings import Positive, Settings
 
 _MOST_NEWTON_WEIGHTS = 600
 """Past this many weights, a multinomial model's Hessian costs more than L-BFGS's many steps."""

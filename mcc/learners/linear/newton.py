@@ -7,7 +7,7 @@ only the rows' block of the Gram matrix.
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.linear.cholesky import ANY_ORDER, dot, factorise, solve_in_place
 

@@ -7,7 +7,7 @@ flat float32, laid out as (units, 1 + inputs, lanes) with the bias first. A laye
 
 from typing import Any
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, kernel, kernel_with
 from mcc.learners.lanes import WIDTH, aligned_empty, load, maximum, minimum, splat, store
 

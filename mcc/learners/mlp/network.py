@@ -13,14 +13,14 @@ import numpy as np
 from pydantic import Field
 from scipy.special import expit
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Count, Flag, Number, PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.data.onehot import OneHot
 from mcc.learners.base import Model, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.lanes import WIDTH, aligned_empty
 from mcc.learners.mlp.kernels import SATURATION, train_epochs
-from mcc.settings import Count, Flag, Number, PositiveCount, Settings
 
 INITIAL_WEIGHT = 0.05
 UPDATES_PER_CALL = 10**8
@@ -57,7 +57,7 @@ class Network(Model):
         return signal / signal.sum(axis=1, keepdims=True)
 
 
-class _Run(NamedTuple):
+class _Course(NamedTuple):
     """One course of training. Networks that differ only in `epochs` are its checkpoints."""
 
     hidden: int
@@ -81,7 +81,7 @@ def _zero_lanes(*shape: int) -> Floats:
 class _Bundle:
     """Up to 16 runs that train together, the smaller padded with units that stay silent."""
 
-    def __init__(self, runs: Sequence[_Run], n_inputs: int, n_classes: int, seed: int) -> None:
+    def __init__(self, runs: Sequence[_Course], n_inputs: int, n_classes: int, seed: int) -> None:
         self._runs, self._n_classes, self._epochs_done = runs, n_classes, 0
         widest = max(run.hidden + run.hidden % 2 for run in runs)
         shapes = (widest, n_inputs + 1), (n_classes + n_classes % 2, widest + 1)
@@ -94,7 +94,7 @@ class _Bundle:
             for layer, weights in zip(self.layers(run), initial, strict=True):
                 layer[:] = weights
 
-    def layers(self, run: _Run) -> tuple[Floats, Floats]:
+    def layers(self, run: _Course) -> tuple[Floats, Floats]:
         """Return views of one run's weights."""
         first, second = (layer[..., self._runs.index(run)] for layer in self._layers)
         return first[: run.hidden], second[: self._n_classes, : run.hidden + 1]
@@ -157,11 +157,11 @@ class NetworkTrainer(Trainer):
         weights = (self.weights[rows] / self.weights[rows].mean()).astype(np.float32)
 
         wanted = [
-            (_Run(its.hidden, its.learning_rate, its.momentum, its.decay), its.epochs)
+            (_Course(its.hidden, its.learning_rate, its.momentum, its.decay), its.epochs)
             for its in map(self.settings, each)
         ]
         runs = sorted({run for run, _ in wanted}, reverse=True)
-        networks: dict[tuple[_Run, int], Model] = {}
+        networks: dict[tuple[_Course, int], Model] = {}
         for first in range(0, len(runs), WIDTH):
             together = runs[first : first + WIDTH]
             bundle = _Bundle(together, numbers.shape[1], n_classes, seed)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INLINED, INNER, kernel, kernel_with
 from mcc.learners.lanes import aligned_empty, padded
 from mcc.learners.svm.smo import TOLERANCE, solve_in

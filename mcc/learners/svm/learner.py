@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.limits import MEMORY_MB, fits_in_memory
+from mcc.common.settings import Positive
 from mcc.data.features import Features
 from mcc.learners.base import Models, Params, Query, Trainer
 from mcc.learners.batch import Batch, Members
@@ -14,8 +16,6 @@ from mcc.learners.expansions import Expansions
 from mcc.learners.points import Kernel, KernelSettings, Points, Scaling, unused_by_kernel
 from mcc.learners.svm.matrices import KernelMatrices
 from mcc.learners.svm.search import search_margins, solve_each
-from mcc.limits import MEMORY_MB, fits_in_memory
-from mcc.settings import Positive
 
 _ROWS_IN_CACHE = 1000
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.learners.exponential import decay_less_one
 from mcc.learners.lanes import aligned_empty, padded
 from mcc.learners.points import Kernel, squared_distances

@@ -12,17 +12,17 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import notice
+from mcc.common.settings import Number, Positive, PositiveCount, Settings
 from mcc.data.split import inner_folds
-from mcc.errors import notice
 from mcc.learners.base import Model, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT, Members
 from mcc.learners.calibration import calibrated, fit_calibrators
 from mcc.learners.coupling import couple_by_least_squares
 from mcc.learners.mlp.network import RangeScaler
 from mcc.learners.points import unused_by_kernel
-from mcc.learners.svm.pair import STEPS_PER_ROW, Kernel, PairFit, fit_pair
-from mcc.settings import Number, Positive, PositiveCount, Settings
+from mcc.learners.svm.pair import STEPS_PER_ROW, LibsvmKernel, PairFit, fit_pair
 
 
 class _TrainingRows:
@@ -31,7 +31,7 @@ class _TrainingRows:
     def __init__(self, scaler: RangeScaler, by_class: dict[int, Floats], n_classes: int) -> None:
         self.scaler, self.by_class, self.n_classes = scaler, by_class, n_classes
 
-    def kernel_blocks(self, kernel: Kernel, query: Query) -> list[Floats]:
+    def kernel_blocks(self, kernel: LibsvmKernel, query: Query) -> list[Floats]:
         def compute() -> list[Floats]:
             numbers = self.scaler.transform(query.features)
             return [kernel.between(rows, numbers) for rows in self.by_class.values()]
@@ -42,7 +42,7 @@ class _TrainingRows:
 class KernelSVM(Model):
     """The calibrated models of all pairs of classes under one kernel."""
 
-    def __init__(self, kernel: Kernel, training: _TrainingRows) -> None:
+    def __init__(self, kernel: LibsvmKernel, training: _TrainingRows) -> None:
         self._kernel, self._training = kernel, training
         n_present = len(training.by_class)
         # betas[i][j] holds the multipliers of class i's rows in its model against class j.
@@ -116,9 +116,11 @@ class KernelSVMTrainer(Trainer):
         class_folds = [folds[labels == label] for label in by_class]
 
         models: list[Model] = []
-        by_kernel: dict[Kernel, list[tuple[KernelSVM, tuple[float, float]]]] = defaultdict(list)
+        by_kernel: dict[LibsvmKernel, list[tuple[KernelSVM, tuple[float, float]]]] = defaultdict(
+            list
+        )
         for settings in map(self.settings, each):
-            kernel = Kernel(settings.kernel, settings.gamma, settings.degree, settings.coef0)
+            kernel = LibsvmKernel(settings.kernel, settings.gamma, settings.degree, settings.coef0)
             models.append(model := KernelSVM(kernel, training))
             by_kernel[kernel].append((model, (settings.C, settings.tol)))
         for kernel, entries in by_kernel.items():
@@ -127,7 +129,7 @@ class KernelSVMTrainer(Trainer):
 
 
 def _fit_pairs(
-    kernel: Kernel,
+    kernel: LibsvmKernel,
     rows: Sequence[Floats],
     folds: Sequence[Ints],
     entries: Sequence[tuple[KernelSVM, tuple[float, float]]],

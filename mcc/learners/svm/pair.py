@@ -9,11 +9,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from mcc.arrays import Bools, Floats, Ints
-from mcc.errors import InputError
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.errors import InputError
+from mcc.common.limits import fits_in_memory
 from mcc.learners.lanes import aligned_empty, padded
 from mcc.learners.svm import smo
-from mcc.limits import fits_in_memory
 
 STEPS_PER_ROW = 1000
 LEAST_STEPS = 100_000
@@ -24,7 +24,7 @@ ROUGH_TOLERANCE = 0.01
 """A fit to a tighter tolerance continues from the solution at this one."""
 
 
-class Kernel(NamedTuple):
+class LibsvmKernel(NamedTuple):
     """A kernel function, in the terms of LIBSVM and scikit-learn."""
 
     kernel: str
@@ -92,7 +92,7 @@ class _Ladder:
 class _InMemory:
     """Solves and scores one pair on its whole kernel matrix."""
 
-    def __init__(self, kernel: Kernel, numbers: Floats, signs: Floats) -> None:
+    def __init__(self, kernel: LibsvmKernel, numbers: Floats, signs: Floats) -> None:
         n_rows, self._signs = len(signs), signs
         self._matrix = kernel.between(numbers, numbers)
         if not np.abs(self._matrix).max() < LARGEST_KERNEL_VALUE:
@@ -115,7 +115,7 @@ class _InMemory:
 class _RowByRow:
     """The same through LIBSVM's row cache, for a kernel matrix that does not fit in memory."""
 
-    def __init__(self, kernel: Kernel, numbers: Floats, signs: Floats) -> None:
+    def __init__(self, kernel: LibsvmKernel, numbers: Floats, signs: Floats) -> None:
         self._kernel, self._numbers, self._signs = kernel, numbers, signs
 
     def _solve_one(self, used: Bools, cost: float, tolerance: float) -> Solution:
@@ -140,7 +140,7 @@ class _RowByRow:
 
 
 def fit_pair(
-    kernel: Kernel,
+    kernel: LibsvmKernel,
     numbers: Floats,
     signs: Floats,
     folds: Ints,

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import notice
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import notice
+from mcc.common.threads import map_in_threads
 from mcc.learners.batch import Members
 from mcc.learners.points import Kernel
 from mcc.learners.svm.grid import Queries, Subproblems, score_costs
 from mcc.learners.svm.matrices import KernelMatrices
 from mcc.learners.svm.small import score_small
 from mcc.learners.svm.small_steps import MOST_ROWS
-from mcc.threads import map_in_threads
 
 
 def _score(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 from mcc.jit import INLINED, INNER, kernel, kernel_with
 from mcc.learners.lanes import WIDTH, aligned_empty, load, padded, splat, store
 from mcc.learners.svm.grid import Queries, Subproblems

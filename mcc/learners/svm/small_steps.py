@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INLINED, INNER, kernel_with
 from mcc.learners.lanes import (
     WIDTH,

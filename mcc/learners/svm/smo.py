@@ -10,7 +10,7 @@ float32 of that padded length; `signs`, the bounds and `beta` are float64 of len
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, kernel, kernel_with
 from mcc.learners.lanes import (
     padded,

@@ -3,7 +3,7 @@ where the kernel matrix is nearly singular and C is large; these move all free r
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, kernel_with
 from mcc.learners.linear.cholesky import dot
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, INNER, kernel_with
 from mcc.learners.lanes import (
     WIDTH,

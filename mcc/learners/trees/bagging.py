@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Flag, PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.learners.base import EnsembleTrainer, Model, Params, Query
 from mcc.learners.trees.c45 import C45Trainer
 from mcc.learners.trees.columns import rows_in_use
 from mcc.learners.trees.model import Trees
 from mcc.learners.trees.sampling import as_seed, bootstrap
-from mcc.settings import Flag, PositiveCount, Settings
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, int64, kernel_with
 from mcc.learners.trees.bits import WORD, list_bits, lowest_bit, take_flags
 from mcc.learners.trees.columns import Columns, new_marks, sort_rows

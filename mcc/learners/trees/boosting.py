@@ -14,12 +14,12 @@ from typing import Literal
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Flag, PositiveCount, Settings
 from mcc.learners.base import EnsembleTrainer, Model, Params, Query
 from mcc.learners.trees.c45 import C45Trainer
 from mcc.learners.trees.model import Trees
 from mcc.learners.trees.stump import StumpTrainer
-from mcc.settings import Flag, PositiveCount, Settings
 
 CHANCE = 0.5 - 1e-9
 """Reweighting leaves the last member's error at exactly 1/2, which rounding must not hide."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.trees.bits import lowest_bit

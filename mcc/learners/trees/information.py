@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, INNER, kernel_with
 from mcc.learners.trees.bins import Bins, Ranking, list_filled, new_bins, rank_rows
 from mcc.learners.trees.columns import Columns

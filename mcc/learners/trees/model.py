@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INNER, int64, kernel, kernel_with
 from mcc.learners.base import Model, Models, Query
 from mcc.learners.trees.bits import WORD, add_where, which_below

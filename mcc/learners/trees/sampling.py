@@ -5,7 +5,7 @@ The generator is SplitMix64 (Steele, Lea & Flood 2014). Its state is an array of
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, INNER, kernel, kernel_with
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)

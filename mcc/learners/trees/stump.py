@@ -6,7 +6,7 @@ predicts its class frequencies. The first column and the lowest value win ties.
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
 from mcc.jit import ALLOCATING, int64, kernel, kernel_with
 from mcc.learners.base import Params, Trainer

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.report.figures.canvas import COLOURS, plot_area, short
 
 _MOST_NUMBERED = 10

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.report.figures.canvas import COLOURS, GUIDE, plot_area, short
 from mcc.stats.effect import Effect
 

@@ -6,7 +6,7 @@ import warnings
 
 import matplotlib.style
 
-from mcc.errors import notice
+from mcc.common.errors import notice
 from mcc.report.document import Figure
 from mcc.report.figures.canvas import STYLE
 from mcc.report.figures.fonts import font_families

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from mcc.common.prose import counted
 from mcc.report.document import Figure
 from mcc.report.figures.plots import Series, curves
 from mcc.report.labels import keyed
-from mcc.stats.experiment import counted
 from mcc.stats.panels import Panel, short_keys
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.reductions.decoding import settle
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stacking.combiners.base import Blend, Combination, Validation
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats
-from mcc.errors import InputError
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError
 from mcc.stacking.combiners.base import Combination, Validation
 
 

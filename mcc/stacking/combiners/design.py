@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import scipy.linalg
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 
 LEAST_SPREAD = 1e-6
 """A probability that varies less than this holds rounding noise, which scaling would magnify."""

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import notice
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import notice
 from mcc.jit import ALLOCATING, INLINED, kernel, kernel_with
 from mcc.stacking.combiners.design import Design
 

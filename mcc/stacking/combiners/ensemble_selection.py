@@ -6,7 +6,7 @@ index and keep the best prefix.
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.stacking.combiners.base import Blend, Validation
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INLINED, INNER, kernel, kernel_with
 from mcc.stacking.combiners.base import Blend, Validation
 from mcc.stacking.combiners.design import Design, DistinctColumns

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stacking.combiners.base import Blend, Validation
 
 _FLOOR = 0.01

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mcc.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 from mcc.stacking.combiners.base import Blend, Validation
 from mcc.stacking.combiners.design import Design, DistinctColumns
 from mcc.stacking.combiners.elastic_net import elastic_net_path

@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from mcc.errors import InputError, suggest
-from mcc.settings import Count, Number, Positive, PositiveCount, Settings
+from mcc.common.errors import InputError, suggest
+from mcc.common.settings import Count, Number, Positive, PositiveCount, Settings
 from mcc.stacking.combiners import baselines, penalised, unpenalised
 from mcc.stacking.combiners.base import Combination, Validation
 from mcc.stacking.combiners.custom import Custom

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stacking.combiners.design import Design
 
 THESIS_PENALTIES = (1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0.1, 0.01, 0.0001)

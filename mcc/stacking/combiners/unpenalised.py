@@ -6,7 +6,7 @@ import numpy as np
 import scipy.linalg
 import scipy.optimize
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
 from mcc.stacking.combiners.base import Blend, Validation
 from mcc.stacking.combiners.design import LEAST_SPREAD, DistinctColumns
 

@@ -6,7 +6,8 @@ import pandas as pd
 
 from mcc.report.document import Table
 from mcc.report.figures.plots import grouped_bars
-from mcc.report.labels import ORACLE_KEY, ORACLE_MARK
+from mcc.report.labels import ORACLE_KEY
+from mcc.stats.panels import ORACLE_MARK
 from mcc.thesis.chapter4.claims import RULES
 from mcc.thesis.chapter4.curves import CURVE_REDUCTIONS, CURVES, MULTICLASS, ORACLE
 from mcc.thesis.chapter4.curves import SYNTHETIC_CURVES as SYNTHETIC

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from mcc import limits
-from mcc.data.formats.table import default_target, find_column, shortened
-from mcc.errors import InputError
+from mcc.common import limits
+from mcc.common.errors import InputError
+from mcc.common.prose import shortened
+from mcc.data.formats.table import default_target, find_column
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _UP_TO_COMMENT = re.compile(rf"""(?:(?<![^\s,{{])(?:{QUOTED})|[^%])*+""")

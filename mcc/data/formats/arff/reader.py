@@ -10,13 +10,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError, suggest
+from mcc.common.prose import shortened
 from mcc.data.formats.arff import header as syntax
 from mcc.data.formats.arff.header import Attribute, Header
 from mcc.data.formats.arff.rows import read_rows
 from mcc.data.formats.bulk import read_in_bulk
-from mcc.data.formats.table import ParsedFile, RawColumn, shortened
-from mcc.errors import InputError, suggest
+from mcc.data.formats.table import ParsedFile, RawColumn
 
 _MISSING = ("?", "<null>")
 _UNMASK = {1: ",", 2: "%", 3: "\\\\", 4: "\\'"}

@@ -8,12 +8,13 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError
+from mcc.common.prose import shortened
 from mcc.data.formats.arff import header as syntax
 from mcc.data.formats.arff.header import Attribute, Header
 from mcc.data.formats.files import MB
-from mcc.data.formats.table import RawColumn, shortened
-from mcc.errors import InputError
+from mcc.data.formats.table import RawColumn
 
 _WEIGHT = re.compile(r"(?<=[\s,}])\{\s*([-+.\deE]+)\s*\}$")
 _SPARSE_ENTRY = rf"""\s*+([0-9]{{1,9}})\s++({syntax.QUOTED}|[^,\s'"]++)\s*+(?:,|$)"""

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Floats
+from mcc.common.arrays import Floats
+from mcc.common.errors import InputError, notice
+from mcc.common.prose import shortened
 from mcc.data.formats.numerals import BLANKS, MISSING_NUMBERS, is_number, parse_number, unit_sign
-from mcc.data.formats.table import RawColumn, shortened
-from mcc.errors import InputError, notice
+from mcc.data.formats.table import RawColumn
 
 # So many distinct numbers are measurements, and so few words among them are slips.
 _MANY_NUMBERS, _FEW_WORDS = 10, 5

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from mcc.common.errors import InputError, notice
 from mcc.data.formats.delimited.layout import looks_like_data
 from mcc.data.formats.delimited.rows import Row, StoredNumber
 from mcc.data.formats.numerals import MISSING_NUMBERS, decimal_mark, is_number
 from mcc.data.formats.table import default_target, find_column
-from mcc.errors import InputError, notice
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_CELLS = 500, 1000, 10_000
 _TARGET_NAMES = ("class", "label", "target")

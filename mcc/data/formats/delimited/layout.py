@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mcc import limits
+from mcc.common import limits
+from mcc.common.errors import InputError, notice
+from mcc.common.prose import shortened
 from mcc.data.formats.delimited.rows import Row
 from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
-from mcc.data.formats.table import shortened
-from mcc.errors import InputError, notice
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 300
 

@@ -15,7 +15,8 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
-from mcc.arrays import Bools, Floats
+from mcc.common.arrays import Bools, Floats
+from mcc.common.errors import InputError, Notice, notice
 from mcc.data.formats.bulk import read_in_bulk
 from mcc.data.formats.delimited.columns import text_column, typed_column
 from mcc.data.formats.delimited.heading import Heading, read_heading
@@ -31,7 +32,6 @@ from mcc.data.formats.delimited.rows import (
 )
 from mcc.data.formats.numerals import BLANKS, MISSING_NUMBERS
 from mcc.data.formats.table import ParsedFile, RawColumn, find_column, matching_column
-from mcc.errors import InputError, Notice, notice
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
 

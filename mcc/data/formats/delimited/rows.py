@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from mcc.common.errors import InputError
 from mcc.data.formats.numerals import is_number
-from mcc.errors import InputError
 
 SPACES, WIDE_GAPS = " ", "  "
 # In order of preference: a comma is often also a decimal mark, or part of a text.

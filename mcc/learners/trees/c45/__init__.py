@@ -14,14 +14,14 @@ from statistics import NormalDist
 
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Flag, Number, PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.learners.base import Models, Params, Trainer
 from mcc.learners.batch import Batch, Members
 from mcc.learners.trees.c45 import fitting
 from mcc.learners.trees.columns import sort_columns
 from mcc.learners.trees.model import BinaryTrees, Trees
-from mcc.settings import Flag, Number, PositiveCount, Settings
 
 
 @dataclass(eq=False)

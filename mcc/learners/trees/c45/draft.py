@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INNER, int64, kernel_with
 from mcc.learners.trees.c45.splits import LEAF, TOLERANCE, Sample, Search, choose_test
 from mcc.learners.trees.columns import (

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INNER, int64, kernel_with
 from mcc.learners.trees.c45.draft import (
     COLUMN,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import ALLOCATING, INLINED, INNER, kernel_with
 from mcc.learners.trees.columns import Columns, midpoint, new_marks
 from mcc.learners.trees.information import (

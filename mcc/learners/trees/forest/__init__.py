@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import PositiveCount, Settings
 from mcc.data.features import Features
 from mcc.learners.base import EnsembleTrainer, Models, Params
 from mcc.learners.batch import Batch, Members
@@ -22,7 +23,6 @@ from mcc.learners.trees.forest.nodes import tabulate
 from mcc.learners.trees.forest.two_class import MOST_ROWS, grow_two_class_forests, tabulate_costs
 from mcc.learners.trees.model import BinaryTrees, Trees
 from mcc.learners.trees.sampling import as_seed
-from mcc.settings import PositiveCount, Settings
 
 
 class ForestSettings(Settings):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INLINED, INNER, int64, kernel, kernel_with
 from mcc.learners.trees.columns import (
     Columns,

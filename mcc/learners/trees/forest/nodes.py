@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from mcc.arrays import Ints
+from mcc.common.arrays import Ints
 from mcc.jit import INLINED, kernel, kernel_with
 from mcc.learners.trees.sampling import random_below
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints
 from mcc.jit import INLINED, INNER, int64, kernel, kernel_with
 from mcc.learners import lanes
 from mcc.learners.trees.bins import Bins, list_filled, new_bins, rank_rows

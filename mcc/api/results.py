@@ -9,19 +9,20 @@ from typing import Any
 
 import pandas as pd
 
+from mcc.common.errors import InputError, in_pythons_terms, notice
+from mcc.common.prose import listed
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import GivenTables, read_config
 from mcc.data.sources.memory import tables_in_memory
-from mcc.errors import InputError, in_pythons_terms, notice
 from mcc.experiment.plan import Plan, make_plan
 from mcc.experiment.runner import Tally, default_folder, run_plan
-from mcc.model.fitted import Model
+from mcc.model.fitted import TrainedModel
 from mcc.model.from_study import fit_model
 from mcc.model.inputs import write_inputs
 from mcc.results.folder import MANIFEST, SCORES
 from mcc.results.spreadsheet import restore
 from mcc.stats.answer import find_answer
-from mcc.stats.experiment import Experiment, listed
+from mcc.stats.experiment import Experiment
 from mcc.stats.results_folder import read_results
 
 
@@ -83,7 +84,7 @@ class Results:
         return answer.by_dataset
 
     @in_pythons_terms()
-    def fit(self, dataset: str | None = None, method: str | None = None) -> Model:
+    def fit(self, dataset: str | None = None, method: str | None = None) -> TrainedModel:
         """Fit the winner, or a method such as "svm/ppc", to all rows of a data set."""
         return fit_model(self._experiment, dataset, method)
 

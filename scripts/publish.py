@@ -1,11 +1,15 @@
-"""Copying into results/reference/ what a git host shows of an experiment, and what rebuilds it."""
+"""Copy finished experiments to results/reference/, with what a git host can show of them.
+
+For maintainers: `make publish`, or `python scripts/publish.py RESULTS`.
+"""
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
-from mcc.atomic import write_atomically
-from mcc.errors import InputError, notice
+from mcc.common.atomic import write_atomically
+from mcc.common.errors import InputError, notice
 from mcc.report.page import write_report
 from mcc.results.folder import MANIFEST, SCORES, read_manifest
 from mcc.thesis.report import CHAPTERS, leading_blocks
@@ -71,3 +75,8 @@ def publish(results: Path) -> list[Path]:
     for seed in further_seeds(results):
         copies += _publish_each(seed_folder(results, seed), seed_folder(reference, seed), False)
     return copies
+
+
+if __name__ == "__main__":
+    for copy in publish(Path(sys.argv[1])):
+        print(f"Published {copy}")

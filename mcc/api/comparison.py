@@ -10,7 +10,7 @@ import matplotlib.style
 import pandas as pd
 from matplotlib.figure import Figure
 
-from mcc.errors import InputError, in_pythons_terms, suggest, without_flags
+from mcc.common.errors import InputError, in_pythons_terms, suggest, without_flags
 from mcc.report.figures.canvas import STYLE
 from mcc.report.json_csv import pair_rows
 from mcc.report.labels import panel_title
@@ -33,7 +33,7 @@ class _ShownFigure(Figure):
         return content.getvalue()
 
 
-class Comparison:
+class ComparisonView:
     """The ranks and tests of `mcc.compare`. Printing it gives the text of `mcc stats`."""
 
     def __init__(self, analyses: list[Analysis]) -> None:
@@ -101,7 +101,7 @@ def _options(given: dict[str, Any]) -> Options:
 
 
 @in_pythons_terms()
-def compare(results_or_frame: Any, **options: Any) -> Comparison:
+def compare(results_or_frame: Any, **options: Any) -> ComparisonView:
     """Rank methods and test their differences, on the first metric unless `metric` names others.
 
     Give results, a DataFrame of scores, or one or more paths as for `mcc stats`. The options are
@@ -117,4 +117,4 @@ def compare(results_or_frame: Any, **options: Any) -> Comparison:
                 f"Cannot compare this {type(given).__name__}. Give results, a DataFrame or a path."
             )
         experiments = load_experiments([Path(each).expanduser() for each in paths], chosen)
-    return Comparison(analyse(experiments, chosen, first_metric_only=True))
+    return ComparisonView(analyse(experiments, chosen, first_metric_only=True))

@@ -4,7 +4,7 @@ import contextlib
 import errno
 from pathlib import Path
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 
 PARTIAL_SUFFIX = ".partial"
 

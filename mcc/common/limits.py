@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from mcc.errors import InputError
+from mcc.common.errors import InputError
 
 
 @dataclass(frozen=True)

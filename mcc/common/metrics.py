@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mcc.arrays import Floats, Ints
-from mcc.errors import InputError, suggest
+from mcc.common.arrays import Floats, Ints
+from mcc.common.errors import InputError, suggest
 
 Measure = Callable[[Ints, Ints, Floats], Any]
 

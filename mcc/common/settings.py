@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from mcc.errors import InputError, suggest
+from mcc.common.errors import InputError, suggest
 
 
 def _not_a_flag(value: object) -> object:

@@ -1,0 +1,1 @@
+"""Running, opening and comparing studies from Python."""
