@@ -87,7 +87,7 @@ def write_scores(folder):
 def print_comparison(path):
     """Print each mean, with the sets that auto wins and loses against it, and Holm's p."""
     means = as_means(pd.read_csv(path))
-    rivals = [*PEERS, "average"]
+    rivals = list(PEERS)
     rows = [[name] for name in ("auto", *rivals)]
     for metric, sign in SIGNS.items():
         table = means[metric]

@@ -171,26 +171,8 @@ def stacked_reductions(folder):
     print_contrasts(means_of(folder), [(f"{it}-stack/multi", f"{it}/{way}") for it, way in names])
 
 
-def auto_choice(folder):
-    """Rank every method, and the mean of every forest with every SVM."""
-    by_split, rows = defaultdict(dict), []
-    for run, name, outcome in outcomes(folder):
-        by_split[run.dataset, run.repeat][name] = run.record.labels, outcome
-    for (dataset, _), methods in by_split.items():
-        forests, svms = ([n for n in methods if n.startswith(kind)] for kind in ("rf", "svm"))
-        for names in [*zip(methods, strict=True), *itertools.product(forests, svms)]:
-            labels, members = methods[names[0]][0], [methods[name][1] for name in names]
-            mean = sum(each.probabilities for each in members) / len(members)
-            seconds = sum(each.info["seconds"] for each in members)
-            identity = {"dataset": dataset, "method": " + ".join(names)}
-            rows.append(identity | measured(labels, mean.argmax(axis=1), mean, seconds))
-    print_ranking(as_means(rows))
 
 
-def auto_test(folder):
-    means = means_of(folder)
-    print_ranking(means)
-    print_contrasts(means, [("auto/multi", n) for n in means["accuracy"] if n != "auto/multi"])
 
 
 STUDIES = {
@@ -203,8 +185,6 @@ STUDIES = {
     "kde-choice": kde_choice,
     "rest-learner": rest_learner,
     "stacked-reductions": stacked_reductions,
-    "auto-choice": auto_choice,
-    "auto-test": auto_test,
 }
 
 if __name__ == "__main__":

@@ -27,5 +27,4 @@ splits: {repeats: 1}
 metrics: [accuracy, rectified_brier, log_loss]
 learners:
   auto: {kind: auto}
-  average: {kind: auto, params: {recipe: average}}
 reductions: [multi]

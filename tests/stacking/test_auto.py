@@ -74,20 +74,6 @@ def test_the_weights_shown_are_those_that_predict():
     assert model.score(X[1::2], y[1::2]) > 0.95
 
 
-def test_the_recipe_average_is_the_mean_of_two_models():
-    X, y = load_wine(return_X_y=True)
-    grid = {"C": [1, 8, 64, 512], "gamma": [2**-9, 2**-7, 2**-5, 2**-3, 2**-1]}
-    svm = mcc.SVMClassifier(standardize=True)
-    parts = [
-        mcc.ReductionClassifier(mcc.ForestClassifier(), "ova"),
-        mcc.ReductionClassifier(svm, "wlw", grid, search_metric="rectified_brier"),
-    ]
-    mean = np.mean([each.fit(X[::2], y[::2]).predict_proba(X) for each in parts], axis=0)
-    model = mcc.AutoClassifier(recipe="average").fit(X[::2], y[::2])
-    np.testing.assert_allclose(model.predict_proba(X), mean)
-    assert model.members_["weight"].tolist() == [0.5, 0.5]
-    with pytest.raises(mcc.InputError, match="'pool' or 'average'"):
-        mcc.AutoClassifier(recipe="mean").fit(X, y)
 
 
 def test_groups_keep_copies_from_passing_for_skill():
