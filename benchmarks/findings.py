@@ -8,7 +8,6 @@ correction over the table's rows.
 
 import itertools
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import pandas as pd
@@ -169,10 +168,6 @@ def rest_learner(folder):
 def stacked_reductions(folder):
     names = itertools.product(("j48", "rf"), ("multi", "ova", "wlw", "ppc"))
     print_contrasts(means_of(folder), [(f"{it}-stack/multi", f"{it}/{way}") for it, way in names])
-
-
-
-
 
 
 STUDIES = {

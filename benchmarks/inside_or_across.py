@@ -3,13 +3,14 @@
     python benchmarks/inside_or_across.py
 
 The question is that of Reid (2010), Section 4.5.1. Every way gets the same pairwise models, on
-the splits of configs/beyond/auto-choice.yaml, and the same Wu-Lin-Weng coupling.
+the splits of configs/beyond/standardising.yaml, and the same Wu-Lin-Weng coupling.
 """
 
 import numpy as np
 from findings import as_means, measured, print_contrasts
 
 from mcc.config.file import ConfigFile
+from mcc.data.folds import Folds
 from mcc.experiment.plan import make_plan
 from mcc.learners.coupling import couple_by_least_squares
 from mcc.learners.learner import Learner
@@ -20,6 +21,7 @@ from mcc.reductions.wu_lin_weng import WuLinWeng
 from mcc.selection.decomposition import Decomposition
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.resources import Resources
 from mcc.stacking.combiners.base import Validation
 from mcc.stacking.combiners.registry import make_combiner
 
@@ -37,7 +39,9 @@ def pairwise_probabilities(problem):
     """Return the pairs' classes, and (rows, members, pairs) for held-out and for test rows."""
     held_out, test = [], []
     for learner in LIBRARY:
-        ((cache, _, code),) = Decomposition(Method(learner, WuLinWeng()), problem, Memo()).shares
+        ((cache, _, code),) = Decomposition(
+            Method(learner, WuLinWeng()), problem, Resources(Memo())
+        ).shares
         choices = np.full(len(code), AS_GIVEN)
         held_out.append(cache.held_out(code, choices).probability.T)
         test.append(cache.scores(code, choices, on_test=True).probability.T)
@@ -62,7 +66,7 @@ def ways(problem):
     of_pairs = []
     for at, pair in enumerate(zip(*pairs, strict=True)):
         own = np.isin(labels, pair)
-        of_pairs.append((held_out[own, :, at], 1 * (labels[own] == pair[0]), folds[own]))
+        of_pairs.append((held_out[own, :, at], 1 * (labels[own] == pair[0]), folds.take(own)))
 
     def inside(fitted):
         combined = [each.scores(test[:, :, at])[:, 1] for at, each in enumerate(fitted)]
@@ -71,7 +75,9 @@ def ways(problem):
     for name in ("average", *LEARNED):
         combiner = make_combiner(name, {})
         yield f"{name} across", combiner(whole).scores(whole_test)
-        shared = combiner(Validation(*map(np.concatenate, zip(*of_pairs, strict=True))))
+        p, sides, its_folds = zip(*of_pairs, strict=True)
+        joined = Folds.numbered(np.concatenate([each.numbers for each in its_folds]))
+        shared = combiner(Validation(np.concatenate(p), np.concatenate(sides), joined))
         yield f"{name} inside, shared", inside([shared] * len(of_pairs))
         if name in LEARNED:
             yield f"{name} inside, independent", inside(combiner(Validation(*v)) for v in of_pairs)
@@ -79,11 +85,10 @@ def ways(problem):
 
 def scores():
     for entry in make_plan(ConfigFile.read("beyond/auto-choice")).entries:
-        if entry.run.learner == "rf":  # Any one learner's runs give each split once.
+        if entry.run.learner == "once":  # Any one learner's runs give each split once.
             task = entry.run.task({}, None)
-            typical, labels = task.train.typical_row(), task.record.labels
-            test = task.test.filled(typical), labels
-            for name, p in ways(Problem(task.train.filled(typical), task.labels, 0, test=test)):
+            labels = task.record.labels
+            for name, p in ways(Problem(task.train, task.labels, 0, test=(task.test, labels))):
                 identity = {"dataset": entry.run.data.dataset.name, "method": name}
                 yield identity | measured(labels, p.argmax(axis=1), p, np.nan)
 

@@ -24,11 +24,12 @@ from threadpoolctl import threadpool_limits
 
 import mcc
 from mcc.data.load import load_one
-from mcc.data.onehot import OneHot
 from mcc.data.prepare import prepare
+from mcc.data.scaling import OneHot
 from mcc.data.spec import DatasetEntry, Prepare, Splits
 from mcc.data.split import draw_split
-from mcc.estimators.learners import learner_of
+from mcc.estimators.built_in import learner_of
+from mcc.learners.base import Query
 from mcc.learners.problem import Problem
 from mcc.reductions.ppc import PPC
 from mcc.selection.fitting import fit_method
@@ -70,7 +71,7 @@ def cases() -> list[Case]:
 
 def svm(case: Case) -> Iterator[tuple[str, Timed]]:
     job = trees.make_job(case.X, case.y, case.X_test)
-    one_hot = OneHot(job.training, standardize=True)
+    one_hot = OneHot.fit(job.training, standardize=True)
     X, X_test = one_hot.transform(job.training), one_hot.transform(job.test)
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, case.y))
     # Like SVC: pairs vote by the sign of their margins, and a tie goes to the first class.
@@ -89,7 +90,9 @@ def ppc(base: Any, peers: dict[str, Callable], case: Case) -> Iterator[tuple[str
     def as_a_run_does() -> Any:
         """From encoded rows and checked settings, as the peers start."""
         problem = Problem(job.training, np.searchsorted(job.classes, case.y), random_state=0)
-        return job.classes[fit_method(method, problem).predict(job.test)[0]]
+        return job.classes[
+            fit_method(method, problem).model.probabilities(Query(job.test)).argmax(axis=1)
+        ]
 
     yield "mcc", timed(as_a_run_does)
     for name, peer in peers.items():

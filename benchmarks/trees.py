@@ -22,9 +22,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from mcc.common.arrays import Floats, Ints
-from mcc.data.encode import TableEncoder
 from mcc.data.features import Features
-from mcc.data.onehot import OneHot
+from mcc.data.scaling import OneHot
+from mcc.data.schema import Schema
 from mcc.learners.batch import LEFT_OUT
 
 WEKA_JAR = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
@@ -52,21 +52,19 @@ class Job:
 
 
 def make_job(X_train: pd.DataFrame, y_train: Ints, X_test: pd.DataFrame) -> Job:
-    encoder = TableEncoder(X_train)
-    training, test = encoder.transform(X_train), encoder.transform(X_test)
-    typical = training.typical_row()
+    schema = Schema.fit(X_train, [])
     classes, labels = np.unique(np.asarray(y_train), return_inverse=True)
     pairs = list(combinations(range(len(classes)), 2))
     problems = []
     for i, j in pairs:
         in_pair = (labels == i) | (labels == j)
         problems += [np.where(in_pair, labels == i, LEFT_OUT), in_pair.astype(np.int64)]
-    return Job(training.filled(typical), test.filled(typical), classes, pairs, problems)
+    return Job(schema.read(X_train), schema.read(X_test), classes, pairs, problems)
 
 
 def _time_estimator(job: Job, make: Callable[..., Any], **params: Any) -> Timed:
     """Use mcc's criterion where possible, with float32 input and no repeated checks."""
-    one_hot = OneHot(job.training)
+    one_hot = OneHot.fit(job.training)
     training = one_hot.transform(job.training).astype(np.float32)
     test = one_hot.transform(job.test).astype(np.float32)
     probabilities = np.empty((len(job.problems), len(test)))

@@ -25,7 +25,7 @@ _HOMES = {
     "SVMClassifier": "mcc.estimators.built_in",
     "StackingCClassifier": "mcc.estimators.stacking",
     "compare": "mcc.api.comparison",
-    "from_config": "mcc.config.export",
+    "from_config": "mcc.config.pipeline",
     "load_dataset": "mcc.data.load",
     "load_model": "mcc.model.fitted",
     "open_results": "mcc.api.results",

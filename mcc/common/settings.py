@@ -1,7 +1,7 @@
 """Checking the settings of a learner, a reduction or a combiner before anything is fitted."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -56,3 +56,10 @@ class Settings(BaseModel):
         if wanted := cls.model_fields[name].description:
             cure = f"Make it {wanted}"
         raise InputError(f"{owner}'s setting {name} is {repr(params[name])[:60]}. {cure}.")
+
+
+def one_of(name: str, value: Any, options: Any) -> Any:
+    """Return `value` if it is one of a Literal's `options`."""
+    if value not in get_args(options):
+        raise InputError(f"{name} cannot be {value!r}. {suggest(value, get_args(options))}")
+    return value

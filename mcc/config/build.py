@@ -12,7 +12,11 @@ from mcc.common.metrics import Metric, make_metric
 from mcc.common.settings import check_names
 from mcc.config.common import MetricEntry
 from mcc.config.user_code import UserCode, is_dotted
-from mcc.estimators.built_in import CLASSES, built_in_classifier
+from mcc.estimators.built_in import CLASSES, estimator_of, learner_of
+from mcc.learners.build import built_in_learner
+from mcc.learners.learner import Learner
+from mcc.learners.outside import OutsideLearner
+from mcc.learners.outside_input import parts_of
 from mcc.learners.registry import LEARNERS, trainer_of
 
 
@@ -56,7 +60,11 @@ def build_value(value: Any, code: UserCode) -> Any:
     return tuple(built) if is_named_step else built
 
 
-def build_object(kind: Any, params: Any, code: UserCode) -> Any:
+def SCALED(kind: str) -> dict[str, Any]:
+    return {"standardize": True} if "standardize" in trainer_of(kind).fixed else {}
+
+
+def _settings(kind: Any, params: Any, code: UserCode) -> dict[str, Any]:
     if not isinstance(kind, str) or not (is_dotted(kind) or kind in LEARNERS):
         raise InputError(
             f"There is no learner {kind!r}. {suggest(kind, LEARNERS)} "
@@ -64,11 +72,20 @@ def build_object(kind: Any, params: Any, code: UserCode) -> Any:
         )
     if not isinstance(params, Mapping):
         raise InputError(f"The params of {kind} must be a mapping, as in {{name: value}}.")
-    settings = {name: build_value(value, code) for name, value in params.items()}
+    return {name: build_value(value, code) for name, value in params.items()}
+
+
+def plain_learner(kind: str, params: Any, code: UserCode, input: str = "auto") -> Learner:
+    """Return the learner of a `{kind, params}`, without a search."""
+    if (name := registered_name(kind)) in LEARNERS:
+        return built_in_learner(name, SCALED(name) | _settings(name, params, code))
+    return learner_of(build_object(kind, params, code), input)
+
+
+def build_object(kind: Any, params: Any, code: UserCode) -> Any:
+    settings = _settings(kind, params, code)
     if (kind := registered_name(kind)) in LEARNERS:
-        # Unlike a Python caller, a config has no step of its own that scales the columns.
-        scaled = {"standardize": True} if "standardize" in trainer_of(kind).fixed else {}
-        return built_in_classifier(kind, scaled | settings)
+        return estimator_of(built_in_learner(kind, SCALED(kind) | settings))
     maker = code.load(kind)
     with trying_out(kind):
         parameters = inspect.signature(maker).parameters
@@ -94,12 +111,13 @@ def build_object(kind: Any, params: Any, code: UserCode) -> Any:
         return maker if needs_data else maker(**settings)
 
 
-def check_outside_params(estimator: Any) -> None:
+def check_outside_params(learner: Learner) -> None:
     """Have scikit-learn refuse a wrong value now, rather than in every run."""
-    with trying_out(type(estimator).__name__):
-        for part in [estimator, *estimator.get_params().values()]:
-            if hasattr(part, "_parameter_constraints") and not isinstance(part, type):
-                part._validate_params()
+    if isinstance(learner, OutsideLearner):
+        with trying_out(type(learner.estimator).__name__):
+            for part in parts_of(learner.estimator):
+                if hasattr(part, "_parameter_constraints"):
+                    part._validate_params()
 
 
 def build_metric(entry: MetricEntry, code: UserCode) -> Metric:

@@ -3,10 +3,15 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from mcc.config.build import build_metric, build_object, build_value, function_or_name
+from mcc.config.build import (
+    build_metric,
+    build_value,
+    function_or_name,
+    plain_learner,
+)
 from mcc.config.reductions import LearnerEntry, ReductionEntry, SearchedSpec
 from mcc.config.user_code import UserCode
-from mcc.estimators.learners import learner_of
+from mcc.learners.build import with_options
 from mcc.learners.learner import Learner
 from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
@@ -19,9 +24,10 @@ def build_learner(
     spec: SearchedSpec, entry: LearnerEntry, code: UserCode, seed: int = 0
 ) -> Learner:
     """`spec` is the learner's own entry, or that of its partner for the rest models."""
-    estimator, search = build_object(spec.kind, spec.params, code), build_value(spec.search, code)
-    balanced, drawn = entry.class_weight == "balanced", (spec.n_candidates, seed)
-    learner = learner_of(estimator, search, entry.calibration, balanced, entry.input, drawn=drawn)
+    learner = with_options(
+        plain_learner(spec.kind, spec.params, code, entry.input), build_value(spec.search, code),
+        spec.n_candidates, seed, entry.calibration, entry.class_weight == "balanced",
+    )  # fmt: skip
     return learner if spec is entry else replace(learner, key=code.key_of(spec.model_dump()))
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mcc.common import identity
 from mcc.common.arrays import Bools, Ints
+from mcc.data.folds import Splitter
 
 TRAIN, TEST, ABSENT = 0, 1, 2
 """A row's part in a given split."""
@@ -58,10 +59,10 @@ class Dataset:
         """A key of the content alone: no name, path or file format changes it."""
         columns = [_content(column) for _, column in self.X.items()]
         labels = _content(with_sorted_classes(self.y))
-        given = self.given
-        if given is not None and given.shape[1] == 1:
-            given = given[:, 0] == TEST  # As it has always been keyed, since seeds follow the key.
-        return identity.digest(columns, labels, self.groups, given)
+        return identity.digest(columns, labels, self.groups, self.given)
+
+    def splitter(self, cv: int) -> Splitter:
+        return Splitter(cv, self.groups)
 
     def take(self, rows: Ints | Bools) -> "Dataset":
         return replace(

@@ -1,6 +1,6 @@
 """The numeric form in which learners see a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,19 +8,21 @@ import numpy as np
 from mcc.common.arrays import Bools, Floats, Ints
 
 UNSEEN = -1.0
-"""The code of a nominal value that the training table did not declare."""
+"""The code of a nominal value that the training rows did not have."""
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """Rows of float64, C-contiguous. A nominal column holds the codes 0 to `n_values - 1`.
 
-    NaN marks a missing value only until `filled`; learners never see one.
+    Gaps are filled. A learner that can use them asks for `with_gaps`.
     """
 
     values: Floats
     n_values: Ints
-    """For each column, its number of declared values, or 0 if it is numeric (int64)."""
+    """For each column, its number of categories, or 0 if it is numeric (int64)."""
+    gaps: Bools | None = None
+    """Which values were missing, if any were."""
     table: Any = None
     """The same rows as the user has them, a DataFrame or an array, if an outside learner is run."""
 
@@ -34,20 +36,9 @@ class Features:
 
     def take(self, rows: Ints | Bools | slice) -> "Features":
         table = None if self.table is None else getattr(self.table, "iloc", self.table)[rows]
-        return Features(np.ascontiguousarray(self.values[rows]), self.n_values, table)
+        gaps = None if self.gaps is None else self.gaps[rows]
+        return Features(np.ascontiguousarray(self.values[rows]), self.n_values, gaps, table)
 
-    def with_table(self, table: Any) -> "Features":
-        return replace(self, table=table)
-
-    def typical_row(self) -> Floats:
-        """Return each column's mean or mode, and 0 for a column with no values at all."""
-        known = ~np.isnan(self.values)
-        typical = np.where(known, self.values, 0.0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        for column in np.flatnonzero(self.n_values):
-            codes = self.values[known[:, column], column].astype(np.intp)
-            typical[column] = np.bincount(codes[codes >= 0], minlength=1).argmax()
-        return typical
-
-    def filled(self, typical_row: Floats) -> "Features":
-        values = np.where(np.isnan(self.values), typical_row, self.values)
-        return replace(self, values=np.ascontiguousarray(values))
+    def with_gaps(self) -> Floats:
+        """Return the values with NaN where one was missing."""
+        return self.values if self.gaps is None else np.where(self.gaps, np.nan, self.values)

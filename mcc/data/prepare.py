@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from mcc.common import limits
+from mcc.common.arrays import Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.identity import seed_of
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.dataset import ABSENT, TRAIN, Dataset, is_nominal, with_sorted_classes
 from mcc.data.formats.numerals import MISSING_NUMBERS
+from mcc.data.schema import Schema
 from mcc.data.spec import DatasetEntry, Prepare
 
 _FEW_CLASSES = 20
@@ -104,7 +106,9 @@ def _check_classes(dataset: Dataset, settings: Prepare) -> None:
 def _filled(X: pd.DataFrame) -> pd.DataFrame:
     gappy = X.loc[:, X.isna().any() & X.notna().any()]
     typical = {
-        name: column.mode().iloc[0] if is_nominal(column) else column.mean()
+        name: column.mode().iloc[0]
+        if is_nominal(column)
+        else np.clip(column.mean(), column.min(), column.max())
         for name, column in gappy.items()
     }
     return X.fillna(typical)
@@ -119,3 +123,10 @@ def _deduplicated(dataset: Dataset) -> Dataset:
         train = np.flatnonzero(parts == TRAIN)
         parts[train[dataset.X.iloc[train].duplicated().to_numpy()]] = ABSENT
     return replace(dataset, given=given).take((given != ABSENT).any(axis=1))
+
+
+def fit_schema(dataset: Dataset, settings: Prepare, train: Ints | slice = slice(None)) -> Schema:
+    """Fit to the training rows. `before-split` takes all rows and all declared categories."""
+    sees_all = settings.impute == "before-split"
+    table = dataset.X if sees_all else dataset.X.iloc[train]
+    return Schema.fit(table, dataset.y.cat.categories, declared=sees_all)

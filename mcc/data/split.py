@@ -1,7 +1,6 @@
-"""Training and test rows for each repeat, and the folds inside a training set."""
+"""A study's training and test rows for each repeat."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -11,14 +10,8 @@ from mcc.common.errors import InputError
 from mcc.common.identity import seed_of
 from mcc.data import sampling
 from mcc.data.dataset import TEST, TRAIN, Dataset
+from mcc.data.folds import Split, deal, renumbered
 from mcc.data.spec import Prepare, Splits
-
-
-class Split(NamedTuple):
-    """The training and test rows of one repeat, as sorted positions in the prepared data set."""
-
-    train: Ints
-    test: Ints
 
 
 def n_splits(dataset: Dataset, splits: Splits) -> int:
@@ -41,7 +34,7 @@ def draw_split(
     rng = np.random.default_rng(seed_of(seed, dataset.digest, round_number))
     rows = sampling.sample_rows(dataset.labels, settings, rng)
     labels = dataset.labels[rows]
-    groups = None if dataset.groups is None else _renumbered(dataset.groups[rows])
+    groups = None if dataset.groups is None else renumbered(dataset.groups[rows])
     n_units = len(rows) if groups is None else groups.max() + 1
     if n_units < (splits.folds or 2):
         raise InputError(
@@ -60,18 +53,6 @@ def draw_split(
             "training row. Use more rows, or fewer classes."
         )
     return Split(rows[~is_test], rows[is_test])
-
-
-def inner_folds(labels: Ints, n_folds: int, seed: int, groups: Ints | None = None) -> Ints:
-    """Return each row's fold, from 0: stratified, with groups whole and no fold empty.
-
-    There are fewer than `n_folds` if there are fewer rows or groups than that.
-    """
-    return _folds(np.asarray(labels), groups, n_folds, np.random.default_rng(seed))
-
-
-def _renumbered(values: Ints) -> Ints:
-    return np.unique(values, return_inverse=True)[1]
 
 
 def _given_split(dataset: Dataset, settings: Prepare, repeat: int, seed: int) -> Split:
@@ -139,28 +120,5 @@ def _outer_folds(
         tested[:] = True
     strata = labels if stratify else np.zeros_like(labels)
     folds = np.full(len(labels), -1)
-    folds[tested] = _folds(strata[tested], None if groups is None else groups[tested], n_folds, rng)
+    folds[tested] = deal(strata[tested], None if groups is None else groups[tested], n_folds, rng)
     return folds
-
-
-def _folds(labels: Ints, groups: Ints | None, n_folds: int, rng: Generator) -> Ints:
-    if groups is not None:
-        return _group_folds(_renumbered(labels), _renumbered(groups), n_folds, rng)
-    folds = np.empty(len(labels), dtype=np.int64)
-    folds[sampling.shuffled_by_class(labels, rng)] = np.arange(len(labels)) % n_folds
-    return folds
-
-
-def _group_folds(labels: Ints, groups: Ints, n_folds: int, rng: Generator) -> Ints:
-    """Give each group, larger ones first, to the fold that has least of its classes."""
-    sizes, class_rows = np.bincount(groups), np.bincount(labels)
-    labels_of = np.split(labels[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
-    held = np.zeros((min(n_folds, len(sizes)), len(class_rows)))
-    fold_of = np.empty(len(sizes), dtype=np.int64)
-    # A strict order of size would give every repeat the same folds.
-    for group in np.argsort(-sizes * rng.uniform(0.5, 1.5, len(sizes))):
-        counts = np.bincount(labels_of[group], minlength=len(class_rows))
-        crowding = (held * (counts / class_rows**2)).sum(axis=1)
-        fold_of[group] = np.lexsort((held.sum(axis=1), crowding))[0]
-        held[fold_of[group]] += counts
-    return fold_of[groups]

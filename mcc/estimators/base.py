@@ -1,37 +1,23 @@
-"""What all of mcc's classifiers share: reading X and y."""
+"""What all of mcc's classifiers share: reading X and y, and fitting their `Method`."""
 
-from collections.abc import Iterable
-from numbers import Integral
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
-from mcc.data.encode import TableEncoder
-from mcc.data.features import Features
-from mcc.learners.learner import Learner
-from mcc.learners.outside import OutsideLearner
-
-
-def fixed_seed(random_state: Any) -> int:
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def checked_groups(groups: Any, labels: Ints) -> Ints | None:
-    if groups is None:
-        return None
-    if np.shape(groups) != labels.shape:
-        raise InputError(f"groups has shape {np.shape(groups)}. Give one for each row.")
-    return np.asarray(groups)
+from mcc.data.folds import DEFAULT_FOLDS, Splitter
+from mcc.data.schema import Schema
+from mcc.predictor.predictor import Predictor
+from mcc.selection.fitting import Tuning
+from mcc.selection.method import Method
 
 
 def _as_table(estimator: BaseEstimator, X: Any) -> Any:
@@ -56,10 +42,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     _reads_tables = True
     """So it gets the user's table when it is nested in an outside learner."""
 
-    def _read_training(
-        self, X: Any, y: Any, learners: Iterable[Learner | None] = ()
-    ) -> tuple[Features, Ints]:
-        self._keeps_table = any(isinstance(each, OutsideLearner) for each in learners)
+    _keeps_declared_categories = False
+
+    def _fit(
+        self, method: Method, X: Any, y: Any, seed: int, groups: Any = None,
+        sample_weight: Any = None,
+    ) -> Tuning:  # fmt: skip
         table = _as_table(self, X)
         validate_data(self, table, y, skip_check_array=True)
         y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
@@ -70,24 +58,24 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("y has only one class. A classifier needs rows of at least two.")
-        self._encoder = TableEncoder(pd.DataFrame(table))
-        features = self._encoded(table)
-        self._typical_row = features.typical_row()
-        return features.filled(self._typical_row), labels.astype(np.int64)
+        schema = Schema.fit(pd.DataFrame(table), self.classes_, self._keeps_declared_categories)
+        splitter = Splitter.of(getattr(self, "cv", DEFAULT_FOLDS), table, labels, groups)
+        threads = joblib.effective_n_jobs(getattr(self, "n_jobs", None))
+        self._predictor, tuning = Predictor.fit(
+            method, schema, table, labels.astype(np.int64), splitter, seed, sample_weight, threads
+        )
+        return tuning
 
-    def _encoded(self, table: Any) -> Features:
-        features = self._encoder.transform(pd.DataFrame(table))
-        return features.with_table(table) if self._keeps_table else features
-
-    def _read(self, X: Any) -> Features:
+    def _new_table(self, X: Any) -> Any:
         check_is_fitted(self)
         table = _as_table(self, X)
         validate_data(self, table, reset=False, skip_check_array=True)
-        return self._encoded(table).filled(self._typical_row)
+        return table
 
     def predict_proba(self, X: Any) -> Floats:
         """Return (rows, classes) probabilities, in the order of `classes_`."""
-        raise NotImplementedError
+        table = self._new_table(X)
+        return self._predictor.probabilities(table)
 
     def predict(self, X: Any) -> Any:
         """Return each row's most probable class."""

@@ -4,32 +4,17 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from mcc.common.arrays import Floats
-from mcc.common.errors import InputError
-from mcc.common.settings import Flag, Settings, check_names
-from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
-from mcc.learners.base import Params, Query
+from mcc.common.settings import one_of
+from mcc.estimators.base import TableClassifier
+from mcc.learners.build import CommonSettings, built_in_learner, outside_learner
 from mcc.learners.learner import Learner
-from mcc.learners.problem import Problem
+from mcc.learners.outside import OutsideLearner
+from mcc.learners.outside_input import Input
 from mcc.learners.registry import trainer_of
-from mcc.selection.fitting import multiclass_trainer
-
-
-class CommonSettings(Settings):
-    """What every built-in classifier takes, beside its learner's own settings."""
-
-    balanced: Flag = False
-    random_state: Any = 0
-
-
-def checked_weights(sample_weight: Any, n_rows: int) -> Floats:
-    weights = np.array(np.ones(n_rows) if sample_weight is None else sample_weight, np.float64)
-    if weights.shape != (n_rows,):
-        raise InputError(f"sample_weight has shape {weights.shape}. Give one weight for each row.")
-    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
-        raise InputError("Each sample weight must be finite and not negative, and not all zero.")
-    return weights
+from mcc.selection.method import Method
 
 
 class BuiltInClassifier(TableClassifier):
@@ -38,33 +23,18 @@ class BuiltInClassifier(TableClassifier):
     _kind: str
 
     def _learner(self) -> Learner:
-        trainer, params = trainer_of(self._kind), self.get_params()
+        names = {*trainer_of(self._kind).settings_model.model_fields, *CommonSettings.model_fields}
+        settings = {name: value for name, value in self.get_params().items() if name in names}
+        return built_in_learner(self._kind, settings)
 
-        def those_of(model: type[Settings]) -> Any:
-            given = {name: params[name] for name in model.model_fields if name in params}
-            return model.checked(given, self._kind)
-
-        common, own = those_of(CommonSettings), dict(those_of(trainer.settings_model))
-        seed = fixed_seed(common.random_state)
-        return Learner(trainer=trainer, params=own, seed=seed, balanced=common.balanced)
-
-    def _fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def _fit_alone(self, X: Any, y: Any, groups: Any, sample_weight: Any = None) -> None:
         learner = self._learner()
-        features, labels = self._read_training(X, y)
-        weights = None if sample_weight is None else checked_weights(sample_weight, len(labels))
-        groups = checked_groups(groups, labels)
-        problem = Problem(features, labels, learner.seed, groups=groups, weights=weights)
-        self._model = multiclass_trainer(learner, problem).fit(
-            labels, len(self.classes_), learner.params, learner.seed
-        )
+        self._fit(Method.alone(learner), X, y, learner.seed, groups, sample_weight)
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows of one group, such as a patient, stay together in any folds that it draws."""
+        self._fit_alone(X, y, groups)
         return self
-
-    def fit(self, X: Any, y: Any) -> Self:
-        return self._fit(X, y)
-
-    def predict_proba(self, X: Any) -> Floats:
-        query = Query(self._read(X))
-        return self._model.probabilities(query)
 
 
 class NamedClassifier(BuiltInClassifier):
@@ -92,7 +62,7 @@ class C45Classifier(BuiltInClassifier):
     branches of a split.
     """
 
-    _kind = "c45"
+    _kind, _keeps_declared_categories = "c45", True
 
     def __init__(
         self,
@@ -115,8 +85,8 @@ class C45Classifier(BuiltInClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A whole-number weight acts as that many copies of the row."""
-        self._fit(X, y, sample_weight)
-        self.n_leaves_: int = self._model.n_leaves  # type: ignore[attr-defined]
+        self._fit_alone(X, y, None, sample_weight)
+        self.n_leaves_: int = getattr(self._predictor.whole_model, "n_leaves", 1)
         return self
 
 
@@ -190,12 +160,13 @@ class SVMClassifier(BuiltInClassifier):
 
     def pairwise_margins(self, X: Any) -> Floats:
         """Return (rows, pairs) decision values, positive for the first class of each pair."""
-        features = self._read(X)
-        return self._model.fitted.scorer(features).raw  # type: ignore[attr-defined]
+        table = self._new_table(X)
+        model: Any = self._predictor.model
+        return model.scorer(self._predictor.query(table).features).raw
 
     def decision_function(self, X: Any) -> Floats:
         """Return the margin of `classes_[1]`, or for more classes the log-probabilities."""
-        self._read(X)
+        check_is_fitted(self)
         if len(self.classes_) == 2:
             return -self.pairwise_margins(X)[:, 0]
         return np.log(np.maximum(self.predict_proba(X), 1e-300))
@@ -248,22 +219,20 @@ class AutoClassifier(BuiltInClassifier):
 
     It needs no settings, and is meant for tables of up to a few thousand rows: on larger ones it
     leaves out its slower members. After `fit`, `members_` is a table of their weights and settings.
-    `recipe="average"` gives version 1.0's mean of one-against-all forests and a tuned pairwise SVM.
     """
 
     _kind = "auto"
 
-    def __init__(
-        self, *, recipe: str = "pool", balanced: bool = False, random_state: Any = 0
-    ) -> None:
-        self.recipe = recipe
+    def __init__(self, *, balanced: bool = False, random_state: Any = 0) -> None:
         self.balanced = balanced
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows of one group, such as a patient, stay together in the folds."""
-        model: Any = self._fit(X, y, groups=groups)._model
-        self.members_ = pd.DataFrame(model.members).set_index("name")
+        self._fit_alone(X, y, groups)
+        stack = self._predictor.whole_model
+        members = {"weight": stack.combination.weights[:, 0], "params": [*stack.settings.values()]}
+        self.members_ = pd.DataFrame(members, pd.Index(stack.settings, name="name"))
         return self
 
 
@@ -272,11 +241,23 @@ CLASSES = {
 }
 
 
-def built_in_classifier(kind: str, settings: Params) -> BuiltInClassifier:
-    """Return a learner's own class if it has one, with its settings checked."""
-    valid = {**trainer_of(kind).settings_model.model_fields, **CommonSettings.model_fields}
-    check_names(settings, valid, kind)
-    classifier = CLASSES[kind]() if kind in CLASSES else NamedClassifier(kind)
-    classifier.__dict__.update(settings)
-    classifier._learner()
+def learner_of(estimator: Any, input: Any = "auto") -> Learner:
+    """Return any classifier as a learner. mcc's own then share their work between subproblems."""
+    one_of("input", input, Input)
+    # A subclass that overrides `fit` expects it to be called.
+    if isinstance(estimator, BuiltInClassifier) and estimator.fit.__module__.startswith("mcc."):
+        return estimator._learner()
+    return outside_learner(estimator, input)
+
+
+def estimator_of(learner: Learner) -> Any:
+    """Undo `learner_of`."""
+    if isinstance(learner, OutsideLearner):
+        return learner.estimator
+    classifier: Any = (
+        CLASSES[learner.kind]() if learner.kind in CLASSES else NamedClassifier(learner.kind)
+    )
+    vars(classifier).update(learner.params, balanced=learner.balanced)
+    if hasattr(classifier, "random_state"):
+        classifier.random_state = learner.seed
     return classifier

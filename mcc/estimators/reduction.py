@@ -1,72 +1,22 @@
 """Any reduction over any classifier, with any way of choosing its hyperparameters."""
 
 from dataclasses import replace
-from numbers import Integral
-from typing import Any, ClassVar, Self, get_args
+from typing import Any, ClassVar, Self
 
-import joblib
 import numpy as np
-from sklearn.model_selection import check_cv
 
-from mcc.common.arrays import Floats, Ints
-from mcc.common.errors import InputError, suggest
+from mcc.common.arrays import Ints
 from mcc.common.metrics import make_metric
-from mcc.common.settings import check_names
-from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
-from mcc.estimators.built_in import checked_weights
-from mcc.estimators.learners import learner_of
+from mcc.common.settings import check_names, one_of
+from mcc.estimators.base import TableClassifier
+from mcc.estimators.built_in import estimator_of, learner_of
+from mcc.learners.build import fixed_seed, with_options
 from mcc.learners.learner import Learner
-from mcc.learners.problem import Problem
-from mcc.reductions.checks import try_out
 from mcc.reductions.decoding import Ties
-from mcc.reductions.registry import make_reduction
+from mcc.reductions.registry import REDUCTION_NAMES, make_reduction
 from mcc.selection.criterion import Criterion, SearchTies
-from mcc.selection.fitting import fit_method
 from mcc.selection.method import Method
 from mcc.selection.strategies import check_selection
-
-
-def _one_of(name: str, value: Any, options: Any) -> Any:
-    if value not in get_args(options):
-        raise InputError(f"{name} cannot be {value!r}. {suggest(value, get_args(options))}")
-    return value
-
-
-def _folds(cv: Any, values: Floats, labels: Ints, groups: Any) -> int | Ints:
-    if isinstance(cv, Integral):
-        if int(cv) < 2:
-            raise InputError(f"cv is {cv}. Use at least 2 folds.")
-        return int(cv)
-    folds, times_tested = np.zeros((2, len(labels)), dtype=np.int64)
-    splits = list(check_cv(cv, labels, classifier=True).split(values, labels, groups))
-    for fold, (_, test) in enumerate(splits):
-        folds[test] = fold
-        times_tested[test] += 1
-    if (times_tested != 1).any() or any(len(a) + len(b) != len(labels) for a, b in splits):
-        raise InputError(
-            "cv must test each row exactly once and train on all the others. "
-            "Use a number of folds, or a splitter such as StratifiedKFold or GroupKFold."
-        )
-    return folds
-
-
-def _weighted(problem: Problem, weights: Floats) -> Problem:
-    """Return the problem with these row weights, less the rows that weigh nothing."""
-    kept, cv, groups = weights > 0, problem.cv, problem.groups
-    if len(absent := np.setdiff1d(problem.labels, problem.labels[kept])):
-        assert problem.classes
-        raise InputError(
-            f"Every row of the class {problem.classes[absent[0]]!r} has a sample_weight of zero. "
-            "Drop those rows, or give them some weight."
-        )
-    return replace(
-        problem,
-        features=problem.features.take(kept),
-        labels=problem.labels[kept],
-        cv=cv if isinstance(cv, int) else np.unique(cv[kept], return_inverse=True)[1],
-        groups=None if groups is None else groups[kept],
-        weights=weights[kept],
-    )
 
 
 class ReductionClassifier(TableClassifier):
@@ -120,25 +70,43 @@ class ReductionClassifier(TableClassifier):
         self.n_candidates = n_candidates
         self.rest_candidates = rest_candidates
 
-    def _method(self, seed: int, is_weighted: bool) -> Method:
+    def _method(self, seed: int) -> Method:
         check_selection(self.selection)
 
         def learner(estimator: Any, search: Any, n_candidates: int | None) -> Learner:
-            settings = self.calibration, self.balanced, self.input, is_weighted
-            return learner_of(estimator, search, *settings, (n_candidates, seed))
+            plain = learner_of(estimator, self.input)
+            return with_options(plain, search, n_candidates, seed, self.calibration, self.balanced)
 
         rest = None
         if self.rest_estimator is not None:
             rest = learner(self.rest_estimator, self.rest_search, self.rest_candidates)
-        search_ties = _one_of("search_ties", self.search_ties, SearchTies)
+        search_ties = one_of("search_ties", self.search_ties, SearchTies)
         return Method(
             learner(self.estimator, self.search, self.n_candidates),
             make_reduction(self.reduction, self.reduction_params or {}),
             self.selection,
             Criterion(make_metric(self.search_metric), search_ties),
-            _one_of("ties", self.ties, Ties),
+            one_of("ties", self.ties, Ties),
             rest and replace(rest, key="rest"),
         )
+
+    @classmethod
+    def _of(cls, method: Method, cv: int, seed: int) -> "ReductionClassifier":
+        """Return the classifier that builds this method."""
+        learner, rest, reduction = method.learner, method.rest_learner, method.reduction
+        name = REDUCTION_NAMES.get(type(reduction))
+        return cls(
+            estimator_of(learner), name or reduction, learner.search,
+            method.selection, cv,
+            reduction_params=reduction.model_dump(exclude_unset=True) if name else None,
+            rest_estimator=rest and estimator_of(rest), rest_search=rest and rest.search,
+            calibration=learner.calibration, search_metric=method.criterion.metric,
+            search_ties=method.criterion.ties, ties=method.ties,
+            balanced=all(each.balanced for each in (learner, rest) if each),
+            input=getattr(rest if hasattr(rest, "input") else learner, "input", "auto"),
+            random_state=seed, n_candidates=learner.n_candidates,
+            rest_candidates=rest.n_candidates if rest else None,
+        )  # fmt: skip
 
     def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
         """Rows of one group, such as a patient, stay together in the inner folds.
@@ -147,33 +115,20 @@ class ReductionClassifier(TableClassifier):
         OneVsRestClassifier, that depends on the learner, so the signature does not promise it.
         """
         check_names(fit_params, ["sample_weight"], "fit")
-        sample_weight = fit_params.get("sample_weight")
         seed = fixed_seed(self.random_state)
-        method = self._method(seed, is_weighted=sample_weight is not None)
-        features, labels = self._read_training(X, y, [method.learner, method.rest_learner])
-        groups, classes = checked_groups(groups, labels), self.classes_.tolist()
-        folds = _folds(self.cv, features.values, labels, groups)
-        problem = Problem(features, labels, seed, folds, groups, classes=classes)
-        if sample_weight is not None:
-            problem = _weighted(problem, checked_weights(sample_weight, len(labels)))
-        try_out(method.reduction, problem)
-        self._fitted = fit_method(method, problem, threads=joblib.effective_n_jobs(self.n_jobs))
-        self.validation_score_ = self._fitted.selected.validation
-        self.joint_search_ = self._fitted.selected.how or None
+        self._tuning = self._fit(self._method(seed), X, y, seed, groups, **fit_params)
+        self.validation_score_ = self._tuning.selected.validation
+        self.joint_search_ = self._tuning.selected.how or None
         return self
 
     # Made on demand, since for a thousand classes they take gigabytes.
     @property
     def code_matrix_(self) -> Ints:
-        return np.asarray(self._fitted.code)
+        return np.asarray(self._tuning.code)
 
     @property
     def subproblems_(self) -> list[dict[str, Any]]:
-        return self._fitted.describe(self.classes_.tolist())
-
-    def predict_proba(self, X: Any) -> Floats:
-        features = self._read(X)
-        return self._fitted.predict(features)[1]
+        return self._tuning.describe(self.classes_.tolist())
 
 
 class PPCClassifier(ReductionClassifier):

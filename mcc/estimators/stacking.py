@@ -1,23 +1,16 @@
 """StackingC over any classifiers, with the combiners that a stacking experiment compares."""
 
-from numbers import Integral
 from typing import Any, Self
 
-import joblib
-import numpy as np
-
-from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
-from mcc.common.identity import seed_of
-from mcc.data.split import inner_folds
-from mcc.estimators.base import TableClassifier, checked_groups, fixed_seed
-from mcc.estimators.learners import learner_of
+from mcc.estimators.base import TableClassifier
+from mcc.estimators.built_in import learner_of
+from mcc.learners.build import fixed_seed
 from mcc.learners.learner import Learner
-from mcc.learners.outside import OutsideLearner
-from mcc.learners.problem import Problem
-from mcc.stacking.combiners.base import Blend, decide
+from mcc.selection.method import Method
+from mcc.stacking.combiners.base import Blend
 from mcc.stacking.combiners.registry import make_combiner
-from mcc.stacking.stack import Stack, fit_member
+from mcc.stacking.stack import StackLearner
 
 
 def _members(estimators: Any, input: str) -> list[Learner]:
@@ -26,11 +19,7 @@ def _members(estimators: Any, input: str) -> list[Learner]:
             f"estimators is {estimators!r}. Give a list of classifiers, or of (name, classifier)."
         )
     unnamed = [each[-1] if isinstance(each, tuple) and each else each for each in estimators]
-    return [e if isinstance(e, Learner) else learner_of(e, input=input) for e in unnamed]
-
-
-def _seed_of_member(learner: Learner, seed: int, place: int) -> int:
-    return seed_of(seed, place) if isinstance(learner, OutsideLearner) else learner.seed
+    return [learner_of(each, input) for each in unnamed]
 
 
 class StackingCClassifier(TableClassifier):
@@ -46,7 +35,7 @@ class StackingCClassifier(TableClassifier):
         self,
         estimators: Any,
         combiner: Any = "sg-ridge",
-        cv: int = 5,
+        cv: Any = 5,
         *,
         combiner_params: dict[str, Any] | None = None,
         input: str = "auto",
@@ -65,25 +54,10 @@ class StackingCClassifier(TableClassifier):
         """Rows of one group, such as a patient, stay together in the folds."""
         members = _members(self.estimators, self.input)
         combiner = make_combiner(self.combiner, self.combiner_params or {})
-        if not isinstance(self.cv, Integral) or self.cv < 2:
-            raise InputError(f"cv is {self.cv!r}. Give a number of folds, at least 2.")
-        features, labels = self._read_training(X, y, members)
-        groups = checked_groups(groups, labels)
-        seed = fixed_seed(self.random_state)
-        folds = inner_folds(labels, self.cv, seed, groups)
-        problem = Problem(features, labels, seed, folds, groups, classes=self.classes_.tolist())
-        fits = joblib.Parallel(self.n_jobs, prefer="threads")(
-            joblib.delayed(fit_member)(member, problem, _seed_of_member(member, seed, place))
-            for place, member in enumerate(members)
-        )
-        self._stack: Stack = Stack.fit(fits, combiner, problem)
-        fitted = self._stack.combination
-        self._precedence: Floats = np.bincount(labels)[None].astype(np.float64)
+        method = Method.alone(StackLearner(members=members, combiner=combiner), "larger-class")
+        self._fit(method, X, y, fixed_seed(self.random_state), groups)
+        fitted = self._predictor.whole_model.combination
         self.weights_ = fitted.weights if isinstance(fitted, Blend) else None
         self.intercepts_ = fitted.intercepts if isinstance(fitted, Blend) else None
         self.penalties_ = fitted.info.get("penalties") if isinstance(fitted, Blend) else None
         return self
-
-    def predict_proba(self, X: Any) -> Floats:
-        features = self._read(X)
-        return decide(self._stack.scores(features), self._precedence)[1]

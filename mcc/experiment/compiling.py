@@ -14,6 +14,7 @@ from mcc.config.code_keys import mcc_key
 from mcc.data.features import Features
 from mcc.experiment.workers.job import Job
 from mcc.jit.cache import kernel_folder
+from mcc.learners.base import Query
 from mcc.learners.learner import Learner
 from mcc.learners.problem import Problem
 from mcc.learners.registry import LEARNERS, trainer_of
@@ -36,7 +37,7 @@ class WarmUp(NamedTuple):
         )
         with warnings.catch_warnings(action="ignore"):
             method = Method(Learner(trainer=trainer), reduction, ties="random")
-            fit_method(method, Problem(rows, labels, 0)).predict(rows)
+            fit_method(method, Problem(rows, labels, 0)).model.probabilities(Query(rows))
 
 
 def _mark(markers: Iterable[Path], _: object) -> None:
@@ -50,6 +51,12 @@ def _in_turn(warm_ups: Iterable[WarmUp], *_: object) -> None:
         warm_up()
 
 
+def _job(kind: str, markers: dict[WarmUp, Path]) -> Job:
+    """Compile one learner, then leave the markers. A failure is left for the runs to report."""
+    task, finish = partial(_in_turn, list(markers)), partial(_mark, markers.values())
+    return Job(kind, 1, lambda: task, finish, lambda _: None, is_timed=False)
+
+
 def compiling_jobs(needed: Iterable[WarmUp]) -> list[Job]:
     """Return a job for each learner that this code has not yet compiled on this machine."""
     if (cache := kernel_folder()) is None:
@@ -58,7 +65,5 @@ def compiling_jobs(needed: Iterable[WarmUp]) -> list[Job]:
     jobs = []
     for kind in LEARNERS:
         if due := {k: file for k, file in markers.items() if k.kind == kind and not file.exists()}:
-            make_task, finish = partial(partial, _in_turn, list(due)), partial(_mark, due.values())
-            # A failure is left for the runs to report.
-            jobs.append(Job(kind, 1, make_task, finish, lambda _: None, is_timed=False))
+            jobs.append(_job(kind, due))
     return jobs

@@ -131,7 +131,8 @@ class _Loader:
             try:
                 if identity not in self._prepared:
                     prepared = self._prepare(dataset, settings.before_sampling(), config.seed)
-                    self._prepared[identity] = PreparedData(prepared, settings)
+                    place = [*config.datasets, *config.fallback].index(entry)
+                    self._prepared[identity] = PreparedData(prepared, settings, place)
                 found.append(self._prepared[identity])
             except TooFewRowsError as error:
                 if not self._plan.config.sweep:

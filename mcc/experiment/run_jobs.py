@@ -65,11 +65,10 @@ class RunWork:
                 raise CutShortError(f"Its results could not be stored: {error}.") from error
             self.writer.enter(self.group, record)
         # What one method leaves in memory may starve the next.
-        starved = [reason for reason in failures.values() if reason.startswith("MemoryError")]
-        if starved:
-            raise CutShortError(starved[0])
-        for reason in dict.fromkeys(failures.values()):
-            self._blame([key for key in failures if failures[key] == reason], reason)
+        if starved := [each for each in failures.values() if each.is_out_of_memory]:
+            raise CutShortError(starved[0].reason)
+        for failure in dict.fromkeys(failures.values()):
+            self._blame([key for key in failures if failures[key] == failure], failure.reason)
 
     def _fail(self, reason: str) -> None:
         if self.only:
@@ -106,7 +105,7 @@ class FamilyWork:
     def _finish(self, results: Sequence[Finished]) -> None:
         for job, finished in zip(self._jobs(), results, strict=True):
             job.finish(Finished(finished.record, {}))
-        if reasons := [reason for each in results for reason in each.failures.values()]:
+        if reasons := [it.reason for each in results for it in each.failures.values()]:
             raise CutShortError(reasons[0])
 
     def _fail(self, reason: str) -> None:

@@ -73,7 +73,7 @@ def manifest_of_other_code(plan: Plan, folder: Path) -> dict[str, Any] | None:
         manifest = read_manifest(folder)
     except InputError:
         return None
-    before = {"mcc": None} | manifest.get("code", {})
+    before = manifest.get("code", {"mcc": "unknown"})
     changed = [name for name, key in plan.code_keys.items() if before.get(name, key) != key]
     if not changed:
         return None

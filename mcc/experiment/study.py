@@ -7,7 +7,7 @@ keys in the store. For the runs with missing methods it executes the `warm_ups`,
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -17,12 +17,13 @@ from mcc.config.common import Config
 from mcc.config.file import ConfigFile
 from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
-from mcc.data.encode import TableEncoder
 from mcc.data.features import Features
+from mcc.data.folds import Split
+from mcc.data.prepare import fit_schema
 from mcc.data.spec import Prepare
 from mcc.data.split import n_splits
 from mcc.experiment.compiling import WarmUp
-from mcc.experiment.workers.job import Job, Task
+from mcc.experiment.workers.job import Job, Task, reason_for
 from mcc.results.record import Record
 
 
@@ -32,13 +33,31 @@ class PreparedData:
 
     dataset: Dataset
     settings: Prepare
+    entry: int
+    """The place of its entry in the config's `datasets`, followed by `fallback`."""
     shared: dict[Any, Any] = field(default_factory=dict)
     """Room for a study to keep what it derives from this set, such as splits."""
+    _latest: Any = None
+
+    def read(self, split: Split, keep_table: bool = False) -> tuple[Features, Features]:
+        """Return both sides of a split, as the schema of its training rows reads them."""
+        X = self.dataset.X
+        if self.settings.impute == "before-split":
+            train, test = (self._all_rows.take(rows) for rows in split)
+        else:
+            if not self._latest or self._latest[0] is not split:  # Runs come split by split.
+                schema = fit_schema(self.dataset, self.settings, split.train)
+                self._latest = split, *(schema.read(X.iloc[rows]) for rows in split)
+            _, train, test = self._latest
+        if keep_table:
+            return replace(train, table=X.iloc[split.train]), replace(
+                test, table=X.iloc[split.test]
+            )
+        return train, test
 
     @cached_property
-    def features(self) -> Features:
-        """With NaN for missing values: fill them from the training rows."""
-        return TableEncoder(self.dataset.X).transform(self.dataset.X)
+    def _all_rows(self) -> Features:
+        return fit_schema(self.dataset, self.settings).read(self.dataset.X)
 
     @cached_property
     def classes(self) -> list[str]:
@@ -58,13 +77,24 @@ class MethodId(NamedTuple):
     """A digest of all that determines the outcome, beyond the run's own key."""
 
 
+class Failure(NamedTuple):
+    """Why a method has no outcome."""
+
+    reason: str
+    is_out_of_memory: bool
+
+    @classmethod
+    def of(cls, error: Exception) -> "Failure":
+        return cls(reason_for(error), isinstance(error, MemoryError))
+
+
 class Finished(NamedTuple):
     """What a run's task returns: its record, and the methods that failed."""
 
     record: Record
     """It includes the outcomes that were stored before."""
-    failures: dict[str, str]
-    """The reason for each method key that raised."""
+    failures: dict[str, Failure]
+    """By method key."""
 
 
 @dataclass(eq=False, kw_only=True)

@@ -11,7 +11,9 @@ import numpy as np
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Settings
 from mcc.data.features import Features
+from mcc.data.folds import Folds, Splitter
 from mcc.learners.batch import LEFT_OUT, Batch
+from mcc.learners.problem import Problem
 
 Params = Mapping[str, Any]
 Shared = TypeVar("Shared")
@@ -42,7 +44,10 @@ class Scores(NamedTuple):
 
 
 class Model:
-    """A fitted model. It pickles, and any number of threads may use it."""
+    """A fitted model, which any number of threads may use.
+
+    A subclass is a dataclass of only what prediction needs, listed in `predictor/parts.py`.
+    """
 
     def probabilities(self, query: Query) -> Floats:
         """Return (rows, n_classes) probabilities."""
@@ -62,6 +67,24 @@ class ConstantModel(Model):
 
     def probabilities(self, query: Query) -> Floats:
         return np.tile(self.shares, (len(query.features), 1))
+
+
+@dataclass(frozen=True, eq=False)
+class SomeClasses(Model):
+    """A model that knows only the classes `present`. The others get probability 0."""
+
+    model: Model
+    present: Ints
+    n_classes: int
+
+    def probabilities(self, query: Query) -> Floats:
+        probabilities = np.zeros((len(query.features), self.n_classes))
+        probabilities[:, self.present] = self.model.probabilities(query)
+        return probabilities
+
+
+def for_all_classes(model: Model, present: Ints, n_classes: int) -> Model:
+    return model if len(present) == n_classes else SomeClasses(model, present, n_classes)
 
 
 class Models:
@@ -120,8 +143,10 @@ class Trainer:
     batched: ClassVar[tuple[str, ...]] = ()
     """The settings in which the models of one `fit_many` may differ."""
 
-    groups: Ints | None = None
-    """Rows that stay together, for a learner that draws folds of its own."""
+    splitter = Splitter()
+    """For a learner that draws folds of its own."""
+    threads = 1
+    """How many a single fit may use."""
 
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         self.features, self.is_weighted = features, weights is not None
@@ -160,6 +185,14 @@ class Trainer:
         """Return the memory without which it cannot fit this many rows, if that is much."""
         return 0
 
+    def problem_of(self, labels: Ints, seed: int) -> tuple[Problem, Ints]:
+        """Return the rows that are not LEFT_OUT, and the labels present among them."""
+        used = labels != LEFT_OUT
+        present, compact = np.unique(labels[used], return_inverse=True)
+        weights = self.weights[used] if self.is_weighted else None
+        features, splitter = self.features.take(used), self.splitter.take(used)
+        return Problem(features, compact, seed, splitter, weights), present
+
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
         """Fit to the rows whose int64 label is not LEFT_OUT, just as if the others were absent.
 
@@ -175,20 +208,18 @@ class Trainer:
         return [self.fit(labels, n_classes, params, seed) for params in each]
 
     def out_of_fold(
-        self, labels: Ints, n_classes: int, params: Params, seed: int, folds: Ints
+        self, labels: Ints, n_classes: int, params: Params, seed: int, folds: Folds
     ) -> Floats:
-        """Return the probabilities of each row from a model fitted without its fold.
+        """Return the probabilities of `folds.tested`, each from its own fold's model.
 
-        Rows of fold -1 always train, and get none. A class that lies within one fold stays in, so
-        that every model knows every class.
+        A class that lies within one fold's test rows trains there too, so that the model knows it.
         """
-        held = folds[folds >= 0]
-        probabilities = np.empty((len(held), n_classes))
-        for fold in np.unique(held):
-            rows = folds == fold
-            known = np.where(rows & np.isin(labels, labels[~rows]), LEFT_OUT, labels)
-            model = self.fit(known, n_classes, params, seed)
-            probabilities[held == fold] = model.probabilities(Query(self.features.take(rows)))
+        probabilities = np.empty((len(folds.tested), n_classes))
+        for fold, (train, test) in enumerate(folds):
+            is_left_out = folds.left_out(train) & np.isin(labels, np.delete(labels, test))
+            model = self.fit(np.where(is_left_out, LEFT_OUT, labels), n_classes, params, seed)
+            query = Query(self.features.take(test))
+            probabilities[folds.numbers == fold] = model.probabilities(query)
         return probabilities
 
     def fit_batch(self, batch: Batch, params: Params) -> Models:
@@ -212,11 +243,14 @@ class Trainer:
         self,
         batch: Batch,
         candidates: Sequence[Params],
-        rows: Ints | Query,
+        rows: Folds | Query,
         own: bool,
         threads: int,
     ) -> Floats | None:
-        """Do the work of `search.search_outputs`, if there is a quicker way than fit by fit."""
+        """Do the work of `search_outputs`, if there is a quicker way than fit by fit.
+
+        Folds that come here are a partition.
+        """
         return None
 
 

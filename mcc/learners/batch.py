@@ -138,6 +138,9 @@ class Batch:
         code = self.code.take(columns)
         return self if code is self.code else replace(self, code=code)
 
+    def on_rows(self, rows: Ints) -> "Batch":
+        return replace(self, classes=self.classes[rows])
+
     def without(self, rows: Bools) -> "Batch":
         return replace(self, classes=np.where(rows, LEFT_OUT, self.classes))
 

@@ -1,12 +1,13 @@
 """Maps from a binary model's raw scores to probabilities."""
 
 import itertools
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, require
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.batch import Members
 from mcc.learners.exponential import decay_of, rough_sigmoids
@@ -116,18 +117,25 @@ def _sigmoids(scores: Floats, bounds: Ints, sigmoids: Floats, probability: Float
             probability[row] = (decay if u >= 0 else 1.0) / (1.0 + decay)
 
 
-class _Isotonic:
+@dataclass(frozen=True, eq=False)
+class Isotonic:
     """The least-squares non-decreasing map (Zadrozny & Elkan 2002), flat beyond its ends."""
 
-    def __init__(self, scores: Floats, labels: Ints, weights: Floats) -> None:
+    scores: Floats
+    probabilities: Floats
+
+    @classmethod
+    def fit(cls, scores: Floats, labels: Ints, weights: Floats) -> "Isotonic":
         from sklearn.isotonic import IsotonicRegression
 
+        if not len(scores):  # No fold tests this subproblem's rows.
+            return cls(np.zeros(1), np.full(1, 0.5))
         scores = scores if np.ptp(scores) >= LEAST_SPREAD else np.zeros(len(scores))
         fitted = IsotonicRegression().fit(scores, labels, sample_weight=weights)
-        self._scores, self._probabilities = fitted.X_thresholds_, fitted.y_thresholds_
+        return cls(fitted.X_thresholds_, fitted.y_thresholds_)
 
     def __call__(self, scores: Floats) -> Floats:
-        return np.interp(scores, self._scores, self._probabilities)
+        return np.interp(scores, self.scores, self.probabilities)
 
 
 def fit_calibrators(method: str, scores: Floats, members: Members, weights: Floats) -> Calibrators:
@@ -141,7 +149,10 @@ def fit_calibrators(method: str, scores: Floats, members: Members, weights: Floa
         return _fit_platt_each(scores, members.bounds, members.labels, weights)
     owns = itertools.starmap(slice, itertools.pairwise(members.bounds))
     return np.array(
-        [[[_Isotonic(f[own], members.labels[own], weights[own])] for f in scores] for own in owns]
+        [
+            [[Isotonic.fit(f[own], members.labels[own], weights[own])] for f in scores]
+            for own in owns
+        ]
     )
 
 
@@ -158,6 +169,7 @@ def calibrated(
         calibrators, bounds = np.array([-1.0, 0.0]), np.array([0, len(flat)])
     table, result = calibrators.reshape(-1, calibrators.shape[-1]), np.empty_like(flat)
     bounds = np.arange(len(table) + 1) * scores.shape[-1] if bounds is None else bounds
+    require(bounds[-1] == len(flat) and (table.dtype == object or table.shape[1] == 2))
     if table.dtype == object:
         for (isotonic,), start, stop in zip(table, bounds, bounds[1:], strict=False):
             result[start:stop] = isotonic(flat[start:stop])

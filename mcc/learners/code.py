@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, is_bounds, is_within, require
 
 
 def bounds_of(sizes: Ints) -> Ints:
@@ -48,6 +48,11 @@ class Code:
     def multiclass(cls, n_classes: int) -> "Code":
         signs, others = np.ones(n_classes, np.int8), np.zeros(1, np.int8)
         return cls(n_classes, np.array([0, n_classes]), np.arange(n_classes), signs, others, False)
+
+    def check(self) -> None:
+        require(is_bounds(self.bounds, len(self.others), len(self.classes)))
+        require(is_within(self.classes, 0, self.n_classes) and is_within(self.others, -1, 1))
+        require(is_within(self.signs, -1, 2) and len(self.signs) == len(self.classes))
 
     def __len__(self) -> int:
         return len(self.others)

@@ -1,12 +1,15 @@
 """Binary models that are weighted sums of kernel values: SVMs, and the linear learners."""
 
-import numpy as np
+from dataclasses import dataclass, replace
 
-from mcc.common.arrays import Floats, Ints
+import numpy as np
+from scipy import sparse
+
+from mcc.common.arrays import Floats, Ints, is_bounds, is_floats, is_within, require
 from mcc.jit import kernel_with
 from mcc.learners.base import Models, Query
 from mcc.learners.code import bounds_of
-from mcc.learners.points import Kernel, Points
+from mcc.learners.points import Coordinates, Kernel, Points
 
 _ROWS_AT_ONCE = 64
 """So few that their kernel values stay in the cache while every model reads them."""
@@ -34,34 +37,65 @@ def _add_terms(
                 total[row] += p * basis[a, row]
 
 
+@dataclass(frozen=True, eq=False)
 class Expansions(Models):
     """Each model's margin is a bias plus a weighted sum of terms.
 
-    With n training rows, term t < n is the kernel's value at row t, and term n + c is column c.
+    The terms are the kernel's values at some `vectors`, and after those some `columns`. Model m has
+    the `terms`, with the weights `by`, from bounds[m] to bounds[m + 1].
     """
 
-    def __init__(
-        self, points: Points, kernel: Kernel, bounds: Ints, terms: Ints, by: Floats, biases: Floats
-    ) -> None:
-        """Model m has the `terms`, with the weights `by`, from bounds[m] to bounds[m + 1]."""
-        training, kept = points.coordinates(kernel.kind), by != 0
-        is_used = np.bincount(terms[kept], minlength=sum(training.shape)) > 0
-        self._points, self._kernel, self._biases = points, kernel, biases
-        self._rows, self._columns = map(np.flatnonzero, np.split(is_used, [len(training)]))
-        self._bounds, self._by = bounds_of(kept)[bounds], by[kept]
-        self._terms = (np.cumsum(is_used) - 1).astype(np.uint32)[terms[kept]]
+    axes: Coordinates
+    kernel: Kernel
+    vectors: Floats
+    columns: Ints
+    bounds: Ints
+    terms: Ints
+    by: Floats
+    biases: Floats
+
+    @classmethod
+    def of(
+        cls, points: Points, kernel: Kernel, bounds: Ints, terms: Ints, by: Floats, biases: Floats
+    ) -> "Expansions":
+        """Keep what has weight. Of n training rows, term t < n is row t, and n + c is column c."""
+        kept = by != 0
+        is_used = np.bincount(terms[kept], minlength=sum(points.shape)) > 0
+        rows, columns = map(np.flatnonzero, np.split(is_used, [points.shape[0]]))
+        renumbered = (np.cumsum(is_used) - 1).astype(np.uint32)[terms[kept]]
+        return cls(
+            points.axes[kernel.kind], kernel, points.coordinates(kernel.kind, rows), columns,
+            bounds_of(kept)[bounds], renumbered, by[kept], biases,
+        )  # fmt: skip
+
+    def check(self) -> None:
+        require(is_floats(self.by, len(self.terms)) and is_floats(self.biases, -1))
+        require(is_within(self.terms, 0, len(self.vectors) + len(self.columns)))
+        require(is_bounds(self.bounds, len(self.biases), len(self.terms)))
+
+    def trimmed(self) -> "Expansions":
+        """A linear kernel's sum over rows becomes a weight for each column, and keeps no row."""
+        if self.kernel.kind != "linear" or not len(self.vectors):
+            return self
+        n_models, (n_vectors, n_columns) = len(self.biases), self.vectors.shape
+        by_term = sparse.csr_array(
+            (self.by, self.terms, self.bounds), (n_models, n_vectors + len(self.columns))
+        )
+        weights = by_term[:, :n_vectors] @ self.vectors
+        weights[:, self.columns] += by_term[:, n_vectors:].toarray()
+        columns = np.arange(n_columns, dtype=np.uint32)
+        return replace(
+            self, vectors=self.vectors[:0], columns=columns, terms=np.tile(columns, n_models),
+            bounds=np.arange(n_models + 1) * n_columns, by=weights.ravel(),
+        )  # fmt: skip
 
     def outputs(self, query: Query) -> Floats:
-        kind = self._kernel.kind
-        rows, vectors = (
-            self._points.coordinates(kind, query),
-            self._points.coordinates(kind)[self._rows],
-        )
-        margins = np.empty((len(self._biases), len(rows)))
+        rows, vectors = self.axes(query), self.vectors
+        margins = np.empty((len(self.biases), len(rows)))
         for first in range(0, len(rows), _ROWS_AT_ONCE):
             block = rows[first : first + _ROWS_AT_ONCE]
-            basis = np.empty((len(vectors) + len(self._columns), len(block)))
-            basis[: len(vectors)] = self._kernel.between(vectors, block)
-            basis[len(vectors) :] = block.T[self._columns]
-            _add_terms(self._bounds, self._terms, self._by, self._biases, basis, margins, first)
+            basis = np.empty((len(vectors) + len(self.columns), len(block)))
+            basis[: len(vectors)] = self.kernel.between(vectors, block)
+            basis[len(vectors) :] = block.T[self.columns]
+            _add_terms(self.bounds, self.terms, self.by, self.biases, basis, margins, first)
         return margins[:, None]

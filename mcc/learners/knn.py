@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, is_floats, is_within, require
 from mcc.common.limits import fits_in_memory
 from mcc.common.settings import PositiveCount, Settings
 from mcc.data.features import Features
@@ -128,10 +128,11 @@ def _writable(array: Any) -> Any:
 
 @dataclass(eq=False)
 class Neighbours(Model):
-    """A nearest-neighbour model. Those of one trainer share its rows, also in a pickle."""
+    """A nearest-neighbour model. Those of one trainer share its rows."""
 
-    features: Features
-    digest: bytes
+    values: Floats
+    n_values: Ints
+    digest: str
     weights: Floats
     labels: Ints
     """Of `rows` alone, since a pair among many classes has few."""
@@ -140,15 +141,22 @@ class Neighbours(Model):
     n_classes: int
     k: int
 
+    def check(self) -> None:
+        require(is_floats(self.values, -1, len(self.n_values)) and self.n_values.ndim == 1)
+        require(is_floats(self.weights, len(self.values)) and len(self.labels) == len(self.rows))
+        require(is_within(self.rows, 0, len(self.values)) and len(self.rows) and self.k > 0)
+        require(is_within(self.labels, 0, self.n_classes))
+
     def probabilities(self, query: Query) -> Floats:
         points = query.features.values
+        require(points.shape[1] == len(self.n_values))
         result = np.empty((len(points), self.n_classes))
         key = ("neighbours", self.digest, self.rows.tobytes(), self.k)
         search = partial(self._search, points)
         # Only subproblems with most of the rows have the same ones, and could share their lists.
-        is_common = 2 * len(self.rows) > len(self.features)
+        is_common = 2 * len(self.rows) > len(self.values)
         found, ends = query.shared(key, search) if is_common else search()
-        labels, done = np.empty(len(self.features), np.int64), 0
+        labels, done = np.empty(len(self.values), np.int64), 0
         labels[self.rows] = self.labels
         while True:
             _vote(found, ends, labels, self.weights, self.prior, result[done:])
@@ -161,7 +169,7 @@ class Neighbours(Model):
         room = len(points) * min(self.k + TIES_KEPT, len(self.rows))
         while room and not fits_in_memory(LISTS_KEPT * 4 * room):
             room //= 2
-        values, n_values = _writable(self.features.values), _writable(self.features.n_values)
+        values, n_values = _writable(self.values), _writable(self.n_values)
         return _find_neighbours(values, n_values, self.rows, _writable(points), self.k, room)
 
 
@@ -185,13 +193,12 @@ class NeighborsTrainer(Trainer):
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         super().__init__(features, weights)
         content = features.n_values.tobytes() + features.values.tobytes()
-        self._digest = hashlib.sha256(content).digest()
+        self._digest = hashlib.sha256(content).hexdigest()
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Neighbours:
         k = self.settings(params).n_neighbors
         labels = np.array(labels, dtype=np.int64)
         rows = rows_in_use(labels, self.weights)
         prior = 1 / float(self.weights.take(rows).sum()) if len(rows) else 1.0
-        return Neighbours(
-            self.features, self._digest, self.weights, labels[rows], rows, prior, n_classes, k
-        )
+        shared = self.features.values, self.features.n_values, self._digest, self.weights
+        return Neighbours(*shared, labels[rows], rows, prior, n_classes, k)

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
-from mcc.data.onehot import OneHot
+from mcc.data.scaling import OneHot
 from mcc.learners.base import Model, Params, Query, Scores, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.calibration import calibrated
@@ -100,7 +100,7 @@ class OutsideTrainer(Trainer):
         self._classes = problem.classes or range(len(problem.counts))
         # Without `class_weight`, which each fit takes from its own candidate.
         self._given_weights = Learner.row_weights(learner, problem)
-        self._one_hot = OneHot(problem.features)
+        self._one_hot = problem.one_hot
 
     @cached_property
     def _numbers(self) -> Floats:
@@ -189,6 +189,13 @@ class OutsideLearner(Learner):
     def settings(self) -> None:
         return None
 
+    @property
+    def reads_table(self) -> bool:
+        return True
+
+    def check_takes_weights(self, purpose: str) -> None:
+        weight_arguments(self.estimator, purpose)
+
     def check(self, candidate: Params) -> None:
         """Only a fit can tell."""
 
@@ -203,5 +210,5 @@ class OutsideLearner(Learner):
                 weights = by_class[name][problem.labels] * (1 if weights is None else weights)
         return weights
 
-    def bind(self, problem: Problem) -> Trainer:
+    def bind(self, problem: Problem, threads: int = 1) -> Trainer:
         return OutsideTrainer(self, problem)

@@ -15,7 +15,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from mcc.common.arrays import Bools, Floats
 from mcc.common.errors import InputError
-from mcc.data.encode import places_among
+from mcc.data.matching import places_among
+from mcc.learners.learner import no_weights
 
 _WEIGHTS = ("class_weight", "class_weights")
 _PRIORS = ("priors", "class_prior")
@@ -69,13 +70,6 @@ def weight_arguments(estimator: Any, purpose: str) -> list[str]:
         and get_routing_for_object(step).consumes("fit", ["sample_weight"])
     ]
     return [f"{each}sample_weight" for each in [*asking, prefix]]
-
-
-def no_weights(name: str, purpose: str) -> InputError:
-    return InputError(
-        f"{name} takes no sample_weight, so its rows cannot be weighted for {purpose}. "
-        "Choose another learner, or go without."
-    )
 
 
 def _by_class(name: str, value: Any, classes: Sequence[Any]) -> Floats | None:

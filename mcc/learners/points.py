@@ -1,15 +1,16 @@
 """Rows as points, and the kernel functions between them, for the learners that need only those."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError
 from mcc.common.settings import Number, Positive, PositiveCount, Settings
 from mcc.data.features import Features
-from mcc.data.onehot import OneHot, power_of_two_near
+from mcc.data.scaling import OneHot, power_of_two_near
 from mcc.jit import kernel_with
 from mcc.learners.base import Query
 from mcc.learners.exponential import decay_of
@@ -77,18 +78,44 @@ class Kernel(NamedTuple):
         return values
 
 
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    """Turns rows into points. Centring and a unit near their size keep products precise."""
+
+    one_hot: OneHot
+    origin: Floats
+    unit: float
+
+    def place(self, numbers: Floats) -> Floats:
+        return (numbers - self.origin) / self.unit
+
+    def __call__(self, query: Query) -> Floats:
+        numbers = query.shared(self.one_hot, lambda: self.one_hot.transform(query.features))
+        return self.place(numbers)
+
+
 class Points:
-    """The training rows as numbers, which all of a trainer's models share."""
+    """The training rows as numbers, which all of a trainer's fits share."""
 
     def __init__(
         self, features: Features, standardize: Scaling, has_intercept: bool = True
     ) -> None:
-        self._one_hot, self._has_intercept = OneHot(features, standardize), has_intercept
-        self._numbers = numbers = self._one_hot.transform(features)
-        self._centre = numbers.mean(axis=0)
-        self._unit = float(power_of_two_near(np.abs(numbers - self._centre).max(initial=0)))
+        one_hot = OneHot.fit(features, standardize)
+        self._numbers = numbers = one_hot.transform(features)
+        centre, zero = numbers.mean(axis=0), np.zeros(numbers.shape[1])
+        self._unit = float(power_of_two_near(np.abs(numbers - centre).max(initial=0)))
         variance = (numbers / self._unit).var()
         self._scale_gamma = 1 / (numbers.shape[1] * variance) if variance else 1.0
+        self.axes = {
+            "linear": Coordinates(one_hot, centre if has_intercept else zero, 1.0),
+            "rbf": Coordinates(one_hot, centre, self._unit),
+            "poly": Coordinates(one_hot, zero, self._unit),
+        }
+        """For each kind of kernel, moved and scaled only in ways that change none of its models."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._numbers.shape
 
     def kernel(self, settings: KernelSettings) -> Kernel:
         """Return the kernel that does for these coordinates what the settings do for the user's."""
@@ -103,12 +130,5 @@ class Points:
             return Kernel("rbf", gamma=gamma)
         return Kernel("poly", settings.degree, settings.coef0, gamma)
 
-    def coordinates(self, kind: str, query: Query | None = None) -> Floats:
-        """Of the query, or else the training rows. Where it changes no model, they are centred and
-        of about unit size, which keeps the precision of their products."""
-        numbers = self._numbers
-        if query:
-            numbers = query.shared(self, lambda: self._one_hot.transform(query.features))
-        if kind == "linear":
-            return numbers - self._centre if self._has_intercept else numbers
-        return (numbers - self._centre if kind == "rbf" else numbers) / self._unit
+    def coordinates(self, kind: str, rows: Ints | slice = slice(None)) -> Floats:
+        return self.axes[kind].place(self._numbers[rows])

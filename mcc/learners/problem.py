@@ -1,7 +1,7 @@
 """One training set, with its inner folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,8 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import notice
 from mcc.common.identity import seed_of
 from mcc.data.features import Features
-from mcc.data.split import inner_folds
+from mcc.data.folds import Folds, Splitter
+from mcc.data.scaling import OneHot
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +22,7 @@ class Problem:
     features: Features
     labels: Ints
     random_state: int
-    cv: int | Ints = 5
-    """A number of inner folds, or each row's fold."""
-    groups: Ints | None = None
+    splitter: Splitter = field(default_factory=Splitter)
     weights: Floats | None = None
     classes: Sequence[Any] | None = None
     """The user's name for each label."""
@@ -40,20 +39,21 @@ class Problem:
         return seed_of(self.random_state, self.labels)
 
     @cached_property
-    def folds(self) -> Ints:
-        if isinstance(self.cv, np.ndarray):
-            return self.cv
-        if self.counts.min() < self.cv:
-            notice(
-                f"A class has fewer training rows than the {self.cv} inner folds, so some folds "
-                "lack it, and its calibration and tuning rest on few rows."
-            )
-        return inner_folds(self.labels, self.cv, self.seed, self.groups).astype(np.int64)
+    def one_hot(self) -> OneHot:
+        return OneHot.fit(self.features)
 
     @cached_property
-    def lone_folds(self) -> Ints:
-        """For each class, the one fold that holds all its rows, or -1 if it spans several."""
-        lowest, highest = np.full((2, len(self.counts)), [[len(self.labels)], [-1]])
-        np.minimum.at(lowest, self.labels, self.folds)
-        np.maximum.at(highest, self.labels, self.folds)
-        return np.where(lowest == highest, lowest, -1)
+    def folds(self) -> Folds:
+        if isinstance(cv := self.splitter.cv, int) and self.counts.min() < cv:
+            notice(
+                f"A class has fewer training rows than the {cv} inner folds, so some folds "
+                "lack it, and its calibration and tuning rest on few rows."
+            )
+        return self.splitter.folds(self.labels, self.seed)
+
+    @cached_property
+    def partial_views(self) -> list[Ints]:
+        """Class counts of each fold's training rows, and of all tested rows, where one is 0."""
+        views = [*(train for train, _ in self.folds), self.folds.tested]
+        counts = (np.bincount(self.labels[rows], minlength=len(self.counts)) for rows in views)
+        return [each for each in counts if not each.all()]

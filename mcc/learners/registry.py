@@ -23,3 +23,8 @@ LEARNERS = {
 
 def trainer_of(kind: str) -> type[Trainer]:
     return resolve_name(LEARNERS[kind])
+
+
+def kind_of(trainer: type[Trainer]) -> str:
+    path = f"{trainer.__module__}:{trainer.__name__}"
+    return next((kind for kind, its in LEARNERS.items() if its == path), trainer.__name__)

@@ -1,6 +1,7 @@
 """The outputs of many candidate settings on many subproblems."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.limits import block_bytes
 from mcc.common.threads import map_in_threads
+from mcc.data.folds import Folds
 from mcc.learners.base import Params, Query, Trainer
 from mcc.learners.batch import Batch
 
@@ -26,13 +28,13 @@ def work_blocks(trainer: Trainer, batch: Batch, params: Params, threads: int = 1
 
 
 def _fit_by_fit(
-    trainer: Trainer, batch: Batch, candidates: Sequence[Params], rows: Ints | Query, threads: int
+    trainer: Trainer, batch: Batch, candidates: Sequence[Params], rows: Folds | Query, threads: int
 ) -> Floats:
     if isinstance(rows, Query):
         n_rows = len(rows.features)
         parts = [(np.zeros(len(batch.classes), bool), np.ones(n_rows, bool), rows)]
     else:
-        n_rows, masks = len(rows), [rows == fold for fold in range(rows.max() + 1)]
+        n_rows, masks = rows.n_rows, [rows.numbers == fold for fold in range(len(rows))]
         parts = [(mask, mask, Query(trainer.features.take(mask))) for mask in masks]
 
     def outputs_of(job: tuple[Ints, int]) -> Floats | None:
@@ -68,6 +70,21 @@ def _fit_by_fit(
     return grid
 
 
+def _fold_by_fold(
+    trainer: Trainer, batch: Batch, candidates: Sequence[Params], folds: Folds, threads: int
+) -> Floats:
+    """Serve folds that are no partition, as one query for each."""
+    pieces = []
+    for train, test in folds:
+        its, query = batch.without(folds.left_out(train)), Query(trainer.features.take(test))
+        pieces.append(search_outputs(trainer, its, candidates, query, threads=threads))
+    grid = np.empty((*pieces[0].shape[:3], len(folds.tested)), pieces[0].dtype)
+    for fold, piece in enumerate(pieces):
+        grid[..., folds.numbers == fold] = piece
+    grid[np.isnan(grid.sum(axis=(2, 3)))] = np.nan
+    return grid
+
+
 def own_outputs(grid: Floats, batch: Batch) -> Floats:
     """From outputs for all rows, pick (candidates, outputs, members' rows)."""
     members = batch.members
@@ -78,23 +95,27 @@ def search_outputs(
     trainer: Trainer,
     batch: Batch,
     candidates: Sequence[Params],
-    rows: Ints | Query,
+    rows: Folds | Query,
     own: bool = False,
     threads: int = 1,
 ) -> Floats:
     """Return (subproblems, candidates, outputs, rows), all NaN where a fit failed.
 
-    `rows` is a query, or else the fold of each training row. Then every row, whatever its class,
-    is scored by the model that was fitted without its fold. With `own`, only each subproblem's own
-    rows are scored, and the result is laid out as `own_outputs` does.
+    `rows` is a query, or else folds. Then each of their tested rows, whatever its class, is scored
+    by its fold's model. With `own`, only each subproblem's own rows are scored, and the result is
+    laid out as `own_outputs` does.
     """
-    if (quick := trainer.search(batch, candidates, rows, own, threads)) is not None:
+    score: Any = _fit_by_fit
+    if isinstance(rows, Folds) and not rows.is_partition:
+        score = _fold_by_fold
+    elif (quick := trainer.search(batch, candidates, rows, own, threads)) is not None:
         return quick
     if not own:
-        return _fit_by_fit(trainer, batch, candidates, rows, threads)
-    sizes = np.full(len(batch), 32 * len(candidates) * len(batch.classes))
-    parts = map(batch.take, batch.blocks(sizes, block_bytes()))
+        return score(trainer, batch, candidates, rows, threads)
+    assert isinstance(rows, Folds)
+    sizes = np.full(len(batch), 32 * len(candidates) * len(rows.tested))
     pieces = [
-        own_outputs(_fit_by_fit(trainer, its, candidates, rows, threads), its) for its in parts
+        own_outputs(score(trainer, its, candidates, rows, threads), its.on_rows(rows.tested))
+        for its in map(batch.take, batch.blocks(sizes, block_bytes()))
     ]
     return np.concatenate(pieces, axis=2)

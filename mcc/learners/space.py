@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,11 @@ class SVM121(Space):
 SEARCHES = {"svm121": SVM121}
 
 
+@cache
+def _named(name: str) -> Space:
+    return SEARCHES[name]()
+
+
 def _drawn(search: Any, n_candidates: Any, seed: int) -> list[Params]:
     if isinstance(n_candidates, bool) or not isinstance(n_candidates, int) or n_candidates < 1:
         raise InputError(f"n_candidates is {n_candidates!r}. Make it a whole number, 1 or more.")
@@ -78,7 +84,7 @@ def make_space(search: Any, n_candidates: int | None = None, seed: int = 0) -> S
     if isinstance(search, str):
         if search not in SEARCHES:
             raise InputError(f"There is no search named {search!r}. {suggest(search, SEARCHES)}")
-        return SEARCHES[search]()
+        return _named(search)
     try:
         if n_candidates is not None:
             return Space(_drawn(search, n_candidates, seed))

@@ -11,10 +11,11 @@ import pandas as pd
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError, notice, suggest
 from mcc.common.prose import counted, listed, shortened
-from mcc.data.dataset import is_nominal
 from mcc.data.formats.delimited.columns import typed_column
 from mcc.data.formats.numerals import MISSING_NUMBERS, parse_number
-from mcc.data.formats.table import RawColumn, cell_text, loosely
+from mcc.data.formats.table import RawColumn, loosely
+from mcc.data.matching import Value, places_among
+from mcc.data.schema import Schema
 from mcc.data.sources.memory import as_categories, holds_numbers
 
 
@@ -100,58 +101,30 @@ def as_numbers(column: pd.Series, block: Block) -> Floats:
     return numbers
 
 
-class Vocabulary:
-    """The values that a column of text, or the target, had in training."""
-
-    def __init__(self, trained: pd.Series) -> None:
-        self._categories = trained.cat.categories
-        self.seen = set(trained.cat.remove_unused_categories().cat.categories)
-        spellings: dict[object, list[str]] = {}
-        for value in self._categories:
-            for key in {cell_text(value), self._meaning(value)}:
-                spellings.setdefault(key, []).append(value)
-        self._only = {key: found[0] for key, found in spellings.items() if len(found) == 1}
-
-    @staticmethod
-    def _meaning(text: str) -> object:
-        """What is left of `007` or `TRUE` once another program has given it a type."""
-        if text.lower() in ("true", "false"):
-            return text.lower()
-        with suppress(ValueError):
-            return float(text)
-        return text
-
-    def _spelt_as_trained(self, text: str, was_a_number: bool) -> str:
-        if text in self._categories:
-            return text
-        meaning = self._meaning(text)
-        # As text, 7 and 007 are different codes, but 7.0 is how pandas writes 7 beside a gap.
-        is_same = was_a_number or isinstance(meaning, str) or text.endswith(".0")
-        return self._only.get(text) or (self._only.get(meaning, text) if is_same else text)
-
-    def match(self, column: pd.Series) -> pd.Categorical:
-        """Return the column with the trained categories first, and then any new ones."""
-        given, were_numbers = as_categories(column), holds_numbers(column)
-        texts = [self._spelt_as_trained(text, were_numbers) for text in given.categories]
-        categories = self._categories.append(pd.Index(texts, dtype=str)).unique()
-        places = np.append(categories.get_indexer(pd.Index(texts, dtype=str)), -1)
-        return pd.Categorical.from_codes(places[given.codes], categories)
+def as_trained(column: pd.Series, categories: Sequence[Value]) -> pd.Categorical:
+    """Return the column with the trained categories first, and then any new ones."""
+    given = as_categories(column)
+    values = map(float, given.categories) if holds_numbers(column) else given.categories
+    places = places_among(values, categories)
+    new = given.categories[places < 0]
+    places[places < 0] = len(categories) + np.arange(len(new))
+    names = pd.Index([*categories, *new], dtype=str)
+    return pd.Categorical.from_codes(np.append(places, -1)[given.codes], names)
 
 
 class ColumnMatcher:
     """Conforms block after block to the training columns, and counts what it had not seen."""
 
-    def __init__(self, trained: pd.DataFrame) -> None:
-        self._names = list(trained)
-        self._vocabularies = {n: Vocabulary(c) for n, c in trained.items() if is_nominal(c)}
+    def __init__(self, schema: Schema) -> None:
+        self._names = [each.name for each in schema.columns]
+        self._trained = {c.name: c.categories for c in schema.columns if c.categories is not None}
         self._unseen: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
         self._n_empty = 0
 
     def _categories(self, name: str, column: pd.Series) -> pd.Categorical:
-        vocabulary = self._vocabularies[name]
-        values = vocabulary.match(column)
-        is_unseen = np.append(~values.categories.isin(vocabulary.seen), False)[values.codes]
+        values = as_trained(column, self._trained[name])
+        is_unseen = values.codes >= len(self._trained[name])
         if is_unseen.any():
             self._unseen[name] += int(is_unseen.sum())
             self._examples.setdefault(name, shortened(values[int(is_unseen.argmax())]))
@@ -161,7 +134,7 @@ class ColumnMatcher:
         places = required_positions(self._names, list(block.frame), block.where)
         columns: dict[str, object] = {}
         for name, (_, column) in zip(self._names, block.frame.iloc[:, places].items(), strict=True):
-            is_text = name in self._vocabularies
+            is_text = name in self._trained
             columns[name] = self._categories(name, column) if is_text else as_numbers(column, block)
         features = pd.DataFrame(columns)
         self._n_empty += int(features.isna().all(axis=1).sum())

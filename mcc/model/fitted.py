@@ -10,6 +10,7 @@ from platform import python_version
 from typing import Any
 
 import cloudpickle
+import joblib
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -21,11 +22,15 @@ from mcc.common.prose import listed
 from mcc.config.code_keys import Package, mcc_key
 from mcc.config.user_code import stored_code
 from mcc.data.dataset import Dataset
+from mcc.data.prepare import fit_schema
 from mcc.data.sources.memory import as_frame
+from mcc.data.spec import Prepare
 from mcc.experiment.workers.job import reason_for
 from mcc.model.columns import Block, ColumnMatcher
 from mcc.model.file import Contents, read_model, write_model
 from mcc.model.recipe import Recipe
+from mcc.predictor.parts import StoredPredictor
+from mcc.predictor.predictor import Predictor
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 _LABEL_TYPES: dict[str, Any] = {"integer": int, "floating": float, "boolean": "True".__eq__}
@@ -62,10 +67,10 @@ def _as_refusal(fault: str, cure: str) -> Iterator[None]:
 class TrainedModel:
     """A method of a study, fitted to all rows. It comes from `results.fit` or `mcc.load_model`."""
 
-    def __init__(self, contents: Contents, classifier: Any) -> None:
-        self._contents, self._classifier = contents, classifier
+    def __init__(self, contents: Contents, predictor: Predictor) -> None:
+        self._contents, self._predictor = contents, predictor
         from_text = _LABEL_TYPES.get(contents.recipe.label_type, str)
-        labels = [from_text(each) for each in classifier.classes_]
+        labels = [from_text(each) for each in predictor.schema.classes]
         self._order = np.argsort(labels)
         self.classes_ = np.array(labels, dtype=object if from_text is str else None)[self._order]
         self.feature_names_in_ = contents.dataset.X.columns.to_numpy(object)
@@ -76,10 +81,11 @@ class TrainedModel:
 
     def _predict(self, features: pd.DataFrame) -> tuple[Ints, Floats]:
         """Return places in `classes_` and probabilities, for rows that a matcher has conformed."""
-        step, blocks = block_rows(features.shape[1]), [np.empty((0, len(self.classes_)))]
+        step = block_rows(features.shape[1])
+        blocks: list[Floats] = [np.empty((0, len(self.classes_)))]
         with _as_refusal("The model failed on these rows", "Correct the rows or the learner"):
             for start in range(0, len(features), step):
-                blocks.append(self._classifier.predict_proba(features.iloc[start : start + step]))
+                blocks.append(self._predictor.probabilities(features.iloc[start : start + step]))
         probabilities = np.concatenate(blocks)
         return self._order.argsort()[probabilities.argmax(axis=1)], probabilities[:, self._order]
 
@@ -94,7 +100,7 @@ class TrainedModel:
                     f"Give a DataFrame with the columns {listed(list(names))}."
                 )
             frame = frame.set_axis(names, axis=1)
-        matcher = ColumnMatcher(self._contents.dataset.X)
+        matcher = ColumnMatcher(self._predictor.schema)
         features = matcher.features(Block(frame, "X", range(len(frame)), "row"))
         matcher.give_notices("X")
         return features
@@ -116,14 +122,18 @@ class TrainedModel:
 def fit_recipe(recipe: Recipe, dataset: Dataset) -> TrainedModel:
     """Fit with the recipe's own copy of the user's code, which is what the file will hold."""
     with stored_code(recipe.modules) as code:
-        classifier = recipe.estimator(code).set_params(n_jobs=-1)
+        method, cv, seed = recipe.method(code)
+        schema = fit_schema(dataset, Prepare())
         fault = f"{recipe.choice.method} failed on {dataset.name}"
         with _as_refusal(fault, "Correct it, or choose another method"):
-            classifier.fit(dataset.X, dataset.y, groups=dataset.groups)
+            predictor, _ = Predictor.fit(
+                method, schema, dataset.X, dataset.labels, dataset.splitter(cv), seed,
+                threads=joblib.cpu_count(),
+            )  # fmt: skip
         state = b""
         with suppress(pickle.PicklingError, TypeError, AttributeError):
-            state = cloudpickle.dumps(classifier)
-    return TrainedModel(Contents(recipe, dataset, state, _code_here(recipe)), classifier)
+            state = cloudpickle.dumps(StoredPredictor.of(predictor))
+    return TrainedModel(Contents(recipe, dataset, state, _code_here(recipe)), predictor)
 
 
 def load_model(path: str | os.PathLike[str]) -> TrainedModel:
@@ -138,7 +148,7 @@ def load_model(path: str | os.PathLike[str]) -> TrainedModel:
     else:
         try:
             with stored_code(recipe.modules):
-                return TrainedModel(contents, pickle.loads(contents.state))
+                return TrainedModel(contents, pickle.loads(contents.state).predictor())
         except Exception as error:
             reason = f"holds no usable state ({type(error).__name__})"
     notice(

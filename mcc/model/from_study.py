@@ -59,6 +59,7 @@ def _stacking_keys(
         "kind": "stacking",
         "seed": config.seed,
         "cv": config.cv,
+        "ties": config.ties,
         "library": {
             name: {"kind": m.kind, "params": dict(m.params), "input": m.input}
             for name, m in members.items()
@@ -67,22 +68,15 @@ def _stacking_keys(
     }
 
 
-def _method_config(inputs: Inputs, choice: Choice, bases: list[Path]) -> tuple[dict, UserCode]:
-    """Return the method alone as a config, with its code from the first folder that has it."""
-    errors = []
-    for base in bases:
-        source, code = _variant(inputs, choice, base), UserCode(str(base))
-        try:
-            if inputs.manifest["kind"] == "stacking":
-                keys = _stacking_keys(source, choice, code, inputs.manifest)
-            else:
-                keys = _reduction_keys(source, choice)
-            code.stamps_within(keys)
-        except InputError as error:
-            errors.append(error)
-            continue
-        return {"name": inputs.manifest["name"], "datasets": ["rows.npz"], **keys}, code
-    raise errors[0]
+def _method_config(inputs: Inputs, choice: Choice, base: Path) -> tuple[dict, UserCode]:
+    """Return the method alone as a config, with its code."""
+    source, code = _variant(inputs, choice, base), UserCode(str(base.resolve()))
+    if inputs.manifest["kind"] == "stacking":
+        keys = _stacking_keys(source, choice, code, inputs.manifest)
+    else:
+        keys = _reduction_keys(source, choice)
+    code.stamps_within(keys)
+    return {"name": inputs.manifest["name"], "datasets": ["rows.npz"], **keys}, code
 
 
 def _own_modules(code: UserCode) -> dict[str, bytes]:
@@ -118,8 +112,8 @@ def fit_model(
     assert experiment.folder is not None
     inputs = Inputs.read(experiment.folder)
     choice = choose(experiment, dataset, method, metric)
-    bases = [*inputs.config_folders, *([data.resolve().parent] if data else [])]
-    config, code = _method_config(inputs, choice, bases)
+    base = inputs.config_folder or (data.parent if data else Path())
+    config, code = _method_config(inputs, choice, base)
     facts = next(
         each
         for each in inputs.manifest["datasets"]

@@ -43,7 +43,9 @@ def write_inputs(folder: Path, source: ConfigFile, plan: Plan, tables: GivenTabl
         "manifest_config": digest(read_manifest(folder)["config"]),
         "config": yaml.safe_dump(source.data, sort_keys=False),
         "config_folders": homes,
+        "config_file": source.path.name if source.path.is_file() else "",
         "columns": {f"{each.name}/{each.digest}": [*each.X, each.y.name] for each in datasets},
+        "entries": {e.run.data.dataset.name: e.run.data.entry for e in plan.entries},
         "label_types": tables.label_types,
     }
     for name, frame in tables.frames.items():
@@ -96,12 +98,11 @@ class Inputs:
         return _without_defaults(self.manifest["config"])
 
     @property
-    def config_folders(self) -> list[Path]:
-        """Where the config was, or else may have been, the likeliest first."""
-        here = self.folder.resolve()
-        known = [here / each for each in self.about.get("config_folders", [])]
-        guessed = [here.parent.parent, here.parent, Path(), here]
-        return list(dict.fromkeys(each.resolve() for each in [*known, *guessed]))
+    def config_folder(self) -> Path | None:
+        """Where the config was: from here, in case both have moved, or else by its full path."""
+        places = (self.folder.resolve() / each for each in self.about.get("config_folders", []))
+        name, found = self.about.get("config_file", ""), [p for p in places if p.is_dir()]
+        return max(found, key=lambda each: (each / name).exists(), default=None)
 
     def columns(self, facts: dict[str, Any]) -> list[str] | None:
         """Return the features of one of the manifest's data sets, and then its target."""

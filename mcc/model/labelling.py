@@ -15,8 +15,8 @@ from mcc.data.sources.memory import as_categories
 from mcc.model.columns import (
     Block,
     ColumnMatcher,
-    Vocabulary,
     as_numbers,
+    as_trained,
     positions,
     required_positions,
 )
@@ -51,7 +51,7 @@ class Labeller:
                 numbers = as_numbers(column, block)
                 bins = np.where(np.isnan(numbers), -1, np.searchsorted(self._recipe.cuts, numbers))
                 return pd.Categorical.from_codes(bins, self._classes)
-        return Vocabulary(self._trained.y).match(column)
+        return as_trained(column, self._model._predictor.schema.classes)
 
     def _score(self, block: Block, predicted: Ints, probabilities: Floats) -> None:
         if (true := self._true_classes(block)) is not None:
@@ -71,7 +71,7 @@ class Labeller:
 
     def csv_blocks(self) -> Iterator[str]:
         """Nothing is yielded until the first block is labelled."""
-        matcher = ColumnMatcher(self._trained.X)
+        matcher = ColumnMatcher(self._model._predictor.schema)
         header: list[Any] = [[*self._keep, "predicted", *self._shares]]
         for block in read_blocks(self._file, self._trained):
             kept = self._kept(block)

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcc.config.build import build_object, function_or_name
-from mcc.config.export import classifier_of
+from mcc.config.build import plain_learner
 from mcc.config.from_python import config_of
+from mcc.config.methods import MethodSpec
 from mcc.config.reductions import ReductionsConfig
 from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode
-from mcc.estimators.learners import learner_of
-from mcc.estimators.stacking import StackingCClassifier
+from mcc.experiment.stacking.tasks import build_combiner
 from mcc.model.choice import Choice
+from mcc.selection.method import Method
+from mcc.stacking.stack import StackLearner
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,15 @@ class Recipe:
     label_type: str
     """`integer`, `floating` or `boolean` where Python gave such labels. Any other means text."""
 
-    def estimator(self, code: UserCode) -> Any:
-        """Return the unfitted classifier."""
+    def method(self, code: UserCode) -> tuple[Method, int, int]:
+        """Return the method, its number of inner folds, and its seed."""
         source, choice = config_of(self.config, Path()), self.choice
         if self.config["kind"] == "reductions":
             config = source.validate(ReductionsConfig)
-            learner = config.learner(choice.learner)
-            return classifier_of(config, learner, config.reductions[0], choice.selection, code)
+            entry, reduction = config.learner(choice.learner), config.reductions[0]
+            spec = MethodSpec(entry, reduction, choice.selection, config.ties, config.seed)
+            return spec.build(code), entry.cv or config.cv, config.seed
         stack = source.validate(StackingConfig)
-        members = stack.library.values()
-        return StackingCClassifier(
-            [learner_of(build_object(e.kind, e.params, code), input=e.input) for e in members],
-            function_or_name(stack.combiners[0].kind, code),
-            stack.cv,
-            combiner_params=stack.combiners[0].params,
-            random_state=stack.seed,
-        )
+        members = [plain_learner(e.kind, e.params, code, e.input) for e in stack.library.values()]
+        learner = StackLearner(members=members, combiner=build_combiner(stack.combiners[0], code))
+        return Method.alone(learner, stack.ties), stack.cv, stack.seed

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -29,21 +28,19 @@ class TrainingRows:
     """Where the study binned a numeric target, the values between the bins."""
 
 
-def _entry_of(config: Config, facts: dict[str, Any]) -> DatasetEntry:
+def _entry_of(inputs: Inputs, config: Config, facts: dict[str, Any]) -> DatasetEntry:
     """Return the entry behind one of the manifest's data sets, narrowed to that set."""
-    name, source = facts["name"], facts["source"]
-
-    def closeness(entry: DatasetEntry) -> tuple[bool, ...]:
-        path = Path(entry.path.replace("\\", "/")).as_posix().replace(": ", ":")
-        is_exact = path.casefold() == source.casefold()
-        patterns = (path, path.replace("**/", ""), "*" if path == "." else f"{path}/*")
-        covers = is_exact or any(fnmatch(source, each) for each in patterns)
-        is_named = entry.name == name or name.startswith(f"{entry.name}/")
-        has_target = name.endswith(f"-{entry.target}")
-        return covers, is_named, not entry.name, is_exact, has_target, not entry.target
-
-    entry = max([*config.datasets, *config.fallback], key=closeness)
-    return entry.model_copy(update={"path": source, "name": name})
+    name, source, entries = facts["name"], facts["source"], [*config.datasets, *config.fallback]
+    if inputs.has_written_config and name in inputs.about.get("entries", {}):
+        entries = [entries[inputs.about["entries"][name]]]
+    elif len(entries) > 1:
+        entries = [e for e in entries if e.path == source and e.name in (name, None)]
+    if len(entries) != 1:
+        raise InputError(
+            f"{inputs.folder} does not record which entry of its config gave {name}. "
+            "Run the study again."
+        )
+    return entries[0].model_copy(update={"path": source, "name": name})
 
 
 def _prepared(loaded: Dataset, entry: DatasetEntry, config: Config) -> TrainingRows:
@@ -85,36 +82,31 @@ def _load(
     return _prepared(loaded, entry, config)
 
 
-def _search(inputs: Inputs, config: Config, facts: dict[str, Any]) -> TrainingRows:
-    """Prefer the place where the rows are still the study's, and else the likeliest."""
-    entry, found, errors = _entry_of(config, facts), [], []
-    is_file = not re.match(r"\w\w+:", facts["source"])
-    for base in inputs.config_folders if is_file else [Path()]:
-        try:
-            with tables_in_memory(inputs.tables(facts["source"])):
-                found.append(_load(entry, base, config, inputs.columns(facts)))
-        except InputError as error:
-            errors.append(error)
-            continue
-        if found[-1].dataset.digest == facts["digest"]:
-            return found[-1]
-    if found:
-        return found[0]
-    cause = next((each for each in errors if "does not exist" not in str(each)), errors[0])
-    raise InputError(
-        f"Cannot get the rows of {facts['name']}. {cause} If its file is elsewhere, give --data."
-    )
+def _find(
+    inputs: Inputs, entry: DatasetEntry, config: Config, facts: dict[str, Any]
+) -> TrainingRows:
+    base, is_named = inputs.config_folder, re.match(r"\w\w+:", facts["source"])
+    try:
+        if base is None and not (is_named or Path(facts["source"]).is_absolute()):
+            raise InputError(f"{inputs.folder} does not say where its config was.")
+        with tables_in_memory(inputs.tables(facts["source"])):
+            return _load(entry, base or Path(), config, inputs.columns(facts))
+    except InputError as error:
+        raise InputError(
+            f"Cannot get the rows of {facts['name']}. {error} "
+            "If its file is elsewhere, give --data."
+        ) from error
 
 
 def training_rows(
     inputs: Inputs, config: Config, facts: dict[str, Any], data: Path | None
 ) -> TrainingRows:
     """`facts` is the set's part of the manifest, and `data` a file to read in place of its own."""
+    entry = _entry_of(inputs, config, facts)
     if data is None:
-        rows = _search(inputs, config, facts)
+        rows = _find(inputs, entry, config, facts)
     else:
-        whole = {"path": str(data), "test": None, "pairs": ()}
-        entry = _entry_of(config, facts).model_copy(update=whole)
+        entry = entry.model_copy(update={"path": str(data), "test": None, "pairs": ()})
         rows = _load(entry, Path(), config, inputs.columns(facts))
     dataset = rows.dataset
     if dataset.digest == facts["digest"]:

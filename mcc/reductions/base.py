@@ -92,7 +92,8 @@ class Coupling(Reduction):
         raise NotImplementedError("a Coupling needs a method couple(self, r, counts)")
 
     def fit(self, training: ScoredTraining) -> Decoder:
-        return partial(self._decode, training.counts)
+        return partial(_decode, self, training.counts)
 
-    def _decode(self, counts: Ints, scores: Scores, _: Any) -> Floats:
-        return self.couple(pair_matrix(scores.probability, len(counts)), counts.copy())
+
+def _decode(coupling: Coupling, counts: Ints, scores: Scores, _: Any) -> Floats:
+    return coupling.couple(pair_matrix(scores.probability, len(counts)), counts.copy())

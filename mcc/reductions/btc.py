@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mcc.common.arrays import Floats
 from mcc.data.features import Features
-from mcc.data.onehot import Standardiser
+from mcc.data.scaling import Standardiser
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction
 from mcc.reductions.training import ScoredTraining
@@ -21,7 +21,6 @@ class ClassTree:
     """The tree of class sets. It can be exponential, so a node is made when a row reaches it."""
 
     centroids: Floats
-    column_of: dict[tuple[int, int], int]
     lowest: Floats
     """(K, L): the least r_ij among each class's training rows."""
     highest: Floats
@@ -32,7 +31,7 @@ class ClassTree:
         centroids = self.centroids[list(classes)]
         off_centre = np.linalg.norm(centroids - centroids.mean(axis=0), axis=1)
         i, j = sorted(classes[place] for place in np.argsort(off_centre, kind="stable")[:2])
-        column = self.column_of[i, j]
+        column = i * (2 * len(self.centroids) - i - 1) // 2 + j - i - 1  # Of all pairs, in order.
         high, low = self.highest[:, column], self.lowest[:, column]
         left = tuple(c for c in classes if c == i or (c != j and high[c] > 0.5 - self.delta))
         right = tuple(c for c in classes if c == j or (c != i and low[c] <= 0.5 + self.delta))
@@ -42,7 +41,7 @@ class ClassTree:
 def _descend(tree: ClassTree, present: Classes, scores: Scores, _: Features) -> Floats:
     r = scores.probability
     support = np.zeros((len(r), len(tree.centroids)))
-    waiting = {present: np.arange(len(r))}
+    waiting = {tuple(present): np.arange(len(r))}
     while waiting:
         classes = max(waiting, key=len)
         rows = waiting.pop(classes)
@@ -58,13 +57,11 @@ def _descend(tree: ClassTree, present: Classes, scores: Scores, _: Features) -> 
 
 
 def grow(training: ScoredTraining, delta: float) -> ClassTree:
-    numbers = Standardiser(training.X)(training.X)
+    numbers = Standardiser.fit(training.X)(training.X)
     r, counts = training.scores().probability, training.counts
     members = [training.y == label for label in range(len(counts))]
-    pairs = zip(*np.triu_indices(len(counts), 1), strict=True)
     return ClassTree(
         centroids=np.array(members) @ numbers / np.maximum(counts, 1)[:, None],
-        column_of={(int(i), int(j)): column for column, (i, j) in enumerate(pairs)},
         lowest=np.array([r[rows].min(axis=0, initial=1.0) for rows in members]),
         highest=np.array([r[rows].max(axis=0, initial=0.0) for rows in members]),
         delta=delta,

@@ -61,7 +61,7 @@ def try_out(reduction: Reduction, problem: Problem) -> None:
         raw = noise + 0.25 * (code.sides[0] - code.sides[1])[labels].toarray()
         return Scores(raw, (1 + raw) / 2)
 
-    decode = reduction.fit(training.scored(code, lambda _: made_up(problem.labels), slice(None)))
+    decode = reduction.fit(training.scored(code, lambda _: made_up(problem.labels)))
     if not callable(decode):
         raise InputError(f"The fit of {reduction.title} must return a function decode(scores, X).")
     # Not as many rows as classes, or a transposed result would pass.

@@ -5,36 +5,22 @@ as far apart as their class frequencies (the value difference metric). Indicator
 that says nothing of the class, such as the speaker of a vowel, outweigh all the numbers.
 """
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 from scipy.spatial.distance import cdist
 
 from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.data.onehot import power_of_two_near
+from mcc.data.scaling import power_of_two_near
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction, pair_matrix
 from mcc.reductions.training import ScoredTraining
 
 _FARTHEST = 1e100
 """In ranges. Beyond it a squared distance could overflow."""
-
-
-class _RangeScaler:
-    """Maps each column of the training rows onto [0, 1], and a constant column to 0."""
-
-    def __init__(self, numbers: Floats) -> None:
-        # In these units even the range from the least float to the greatest is finite.
-        self._units = power_of_two_near(np.abs(numbers).max(axis=0))
-        numbers = numbers / self._units
-        self._lowest, self._ranges = numbers.min(axis=0), np.ptp(numbers, axis=0)
-
-    def __call__(self, numbers: Floats) -> Floats:
-        scaled = np.zeros(numbers.shape)
-        with np.errstate(over="ignore"):
-            shifted = numbers / self._units - self._lowest
-            np.divide(shifted, self._ranges, out=scaled, where=self._ranges > 0)
-        return scaled.clip(-_FARTHEST, _FARTHEST)
 
 
 def _value_points(codes: Floats, n_values: int, labels: Ints, n_classes: int) -> Floats:
@@ -47,20 +33,43 @@ def _value_points(codes: Floats, n_values: int, labels: Ints, n_classes: int) ->
     return shares @ np.linalg.qr(shares.T)[0] if len(shares) < n_classes else shares
 
 
-class _Placer:
+@dataclass(frozen=True, eq=False)
+class Placer:
     """Turns rows into the points between which distances are measured."""
 
-    def __init__(self, rows: Features, labels: Ints, n_classes: int) -> None:
-        self._numeric = rows.n_values == 0
-        self._scale = _RangeScaler(rows.values[:, self._numeric])
-        self._nominal = {
-            column: _value_points(rows.values[:, column], rows.n_values[column], labels, n_classes)
-            for column in np.flatnonzero(rows.n_values).tolist()
-        }
+    units: Floats
+    """Of the numeric columns. In these, even the range of all floats is finite."""
+    lowest: Floats
+    ranges: Floats
+    value_points: list[Floats]
+    """For each nominal column."""
+
+    @classmethod
+    def fit(cls, rows: Features, labels: Ints, n_classes: int) -> "Placer":
+        numbers = rows.values[:, rows.n_values == 0]
+        units = power_of_two_near(np.abs(numbers).max(axis=0))
+        value_points = [
+            _value_points(rows.values[:, column], rows.n_values[column], labels, n_classes)
+            for column in np.flatnonzero(rows.n_values)
+        ]
+        numbers = numbers / units
+        return cls(units, numbers.min(axis=0), np.ptp(numbers, axis=0), value_points)
 
     def __call__(self, rows: Features) -> Floats:
-        nominal = (its[rows.values[:, at].astype(np.intp)] for at, its in self._nominal.items())
-        return np.hstack([self._scale(rows.values[:, self._numeric]), *nominal])
+        numbers, codes = rows.values[:, rows.n_values == 0], rows.values[:, rows.n_values > 0]
+        scaled = np.zeros(numbers.shape)
+        with np.errstate(over="ignore"):
+            shifted = numbers / self.units - self.lowest
+            np.divide(shifted, self.ranges, out=scaled, where=self.ranges > 0)
+        nominal = (its[codes[:, at].astype(np.intp)] for at, its in enumerate(self.value_points))
+        return np.hstack([scaled.clip(-_FARTHEST, _FARTHEST), *nominal])
+
+
+def _decode(
+    rule: "_ByNeighbours", place: Placer, known: Floats, labels: Ints, n_classes: int,
+    scores: Scores, rows: Features,
+) -> Floats:  # fmt: skip
+    return rule.vote(pair_matrix(scores.probability, n_classes), cdist(place(rows), known), labels)
 
 
 class _ByNeighbours(Reduction):
@@ -74,14 +83,8 @@ class _ByNeighbours(Reduction):
 
     def fit(self, training: ScoredTraining) -> Decoder:
         labels, n_classes = training.y, training.n_classes
-        place = _Placer(training.features, labels, n_classes)
-        known = place(training.features)
-
-        def decode(scores: Scores, rows: Features) -> Floats:
-            r = pair_matrix(scores.probability, n_classes)
-            return self.vote(r, cdist(place(rows), known), labels)
-
-        return decode
+        place = Placer.fit(training.features, labels, n_classes)
+        return partial(_decode, self, place, place(training.features), labels, n_classes)
 
 
 class DynamicSelection(_ByNeighbours):

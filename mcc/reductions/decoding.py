@@ -1,15 +1,17 @@
 """From a decoder's support to predicted classes and probabilities."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import cloudpickle
 import numpy as np
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, is_within, require
 from mcc.data.features import Features
+from mcc.data.scaling import OneHot
 from mcc.jit import ALLOCATING, kernel, kernel_with
 from mcc.learners.base import Scores
-from mcc.reductions.base import Reduction
+from mcc.reductions.base import Decoder, Reduction
 from mcc.reductions.checks import checked_support
 from mcc.reductions.training import ScoredTraining
 
@@ -68,16 +70,29 @@ def settle(support: Floats, precedence: Floats, labels_only: bool) -> tuple[Ints
     return predicted, probabilities
 
 
+@dataclass(frozen=True, eq=False)
 class FittedDecoder:
     """A reduction's decoder, fitted, with the rule that settles its ties."""
 
-    def __init__(
-        self, reduction: Reduction, training: ScoredTraining, ties: Ties, seed: int
-    ) -> None:
-        self._decode = reduction.fit(training)
-        self._title, self._labels_only = reduction.title, reduction.labels_only
-        self._one_hot = training.encoder.one_hot if reduction.reads_X else None
-        self._counts, self._ties, self._seed = training.counts, ties, seed
+    decode: Decoder
+    title: str
+    labels_only: bool
+    one_hot: OneHot | None
+    """None if the decoder takes `Features`."""
+    counts: Ints
+    ties: Ties
+    seed: int
+
+    @classmethod
+    def fit(
+        cls, reduction: Reduction, training: ScoredTraining, ties: Ties, seed: int
+    ) -> "FittedDecoder":
+        one_hot = training.one_hot if reduction.reads_X else None
+        described = reduction.title, reduction.labels_only, one_hot
+        return cls(reduction.fit(training), *described, training.counts, ties, seed)
+
+    def check(self) -> None:
+        require(is_within(self.counts, 0, 2**62) and len(self.counts))
 
     def __getstate__(self) -> bytes:
         return cloudpickle.dumps(vars(self))  # A decoder is often a closure.
@@ -86,24 +101,24 @@ class FittedDecoder:
         vars(self).update(cloudpickle.loads(state))
 
     def _precedence(self, features: Features) -> Floats:
-        if self._ties == "random":
-            return _lots((features.values + 0.0).view(np.uint64), len(self._counts), self._seed)
-        return self._counts[None] * float(self._ties == "larger-class")
+        if self.ties == "random":
+            return _lots((features.values + 0.0).view(np.uint64), len(self.counts), self.seed)
+        return self.counts[None] * float(self.ties == "larger-class")
 
     def _support(self, scores: Scores, features: Features, rows: slice) -> Floats:
         scores = Scores(scores.raw[rows], scores.probability[rows])
         X: Any = features.take(rows)
-        if self._one_hot:
+        if self.one_hot:
             places = (rows.start + np.arange(len(scores.raw))) % len(features)
-            X = self._one_hot.transform(features.take(places))
-        return checked_support(self._title, self._decode(scores, X), scores, len(self._counts))
+            X = self.one_hot.transform(features.take(places))
+        return checked_support(self.title, self.decode(scores, X), scores, len(self.counts))
 
     def __call__(self, scores: Scores, features: Features) -> tuple[Ints, Floats]:
         """Return classes and probabilities for (rows, L) scores.
 
         `scores` may hold the rows several times over, once for each candidate of a search.
         """
-        step = max(_BLOCK // max(len(self._counts) ** 2, self._counts.sum()), 16)
+        step = max(_BLOCK // max(len(self.counts) ** 2, self.counts.sum()), 16)
         blocks = [slice(start, start + step) for start in range(0, len(scores.raw), step)]
         support = np.concatenate([self._support(scores, features, rows) for rows in blocks])
-        return settle(np.ascontiguousarray(support), self._precedence(features), self._labels_only)
+        return settle(np.ascontiguousarray(support), self._precedence(features), self.labels_only)

@@ -4,7 +4,8 @@ Like `kde`, a reconstruction of Santhanam et al. (2016). The defaults are the fo
 configs/beyond/kde-choice.yaml.
 """
 
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -13,9 +14,10 @@ from pydantic import Field
 from mcc.common.arrays import Floats, Ints
 from mcc.common.limits import block_bytes
 from mcc.data.features import Features
-from mcc.data.onehot import Standardiser
+from mcc.data.scaling import Standardiser
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction
+from mcc.reductions.kde import principal_axes, varying
 from mcc.reductions.training import ScoredTraining
 
 BANDWIDTHS = 2.0 ** np.arange(1, -6.5, -0.5)
@@ -30,72 +32,76 @@ _LEAST_EXPONENT = -50.0
 """A kernel below this adds nothing beside the nearest row's, and is slow to compute."""
 
 
-def _principal_axes(points: Floats, variance: float) -> Floats:
-    """Return the fewest (columns, axes) directions that keep this share of the variance."""
-    _, singular, axes = np.linalg.svd(points, full_matrices=False)
-    explained = np.cumsum(singular**2)
-    return axes[: np.count_nonzero(explained < (variance - 1e-12) * explained[-1:]) + 1].T
-
-
-class _Space:
+@dataclass(frozen=True, eq=False)
+class ScoreSpace:
     """The training rows as points, whose coordinates are some standardised score columns."""
 
-    def __init__(self, raw: Floats, columns: Ints, variance: float) -> None:
-        chosen = raw[:, columns]
-        self._columns = columns[np.ptp(chosen, axis=0) > 1e-12 * np.abs(chosen).max(axis=0)]
-        self._standardise = Standardiser(raw[:, self._columns].astype(np.float64, copy=False))
-        self._axes: Floats | None = None
-        if variance < 1 and len(self._columns):
-            self._axes = _principal_axes(self._place(raw), variance)
-        self._points = self._place(raw)
-        self._half_norms = np.einsum("ij,ij->i", self._points, self._points) / 2
+    columns: Ints
+    standardise: Standardiser
+    axes: Floats | None
+    points: Floats
+
+    @classmethod
+    def fit(cls, raw: Floats, columns: Ints, variance: float) -> "ScoreSpace":
+        columns = varying(raw, columns)
+        standardise = Standardiser.fit(raw[:, columns].astype(np.float64, copy=False))
+        space = cls(columns, standardise, None, np.empty(0))
+        if variance < 1 and len(columns):
+            space = replace(space, axes=principal_axes(space._place(raw), variance))
+        return replace(space, points=space._place(raw))
+
+    @cached_property
+    def _half_norms(self) -> Floats:
+        return np.einsum("ij,ij->i", self.points, self.points) / 2
 
     def _place(self, raw: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            points = self._standardise(raw[:, self._columns])
+            points = self.standardise(raw[:, self.columns])
         np.clip(points, -_FARTHEST, _FARTHEST, out=points)
-        points /= np.sqrt(max(len(self._columns), 1))
-        return points if self._axes is None else points @ self._axes
+        points /= np.sqrt(max(len(self.columns), 1))
+        return points if self.axes is None else points @ self.axes
 
     def exponents(self, raw: Floats, left_out: Ints | None) -> Floats:
         """Return (rows, training rows) values of -distance² / 2, less each row's greatest."""
-        exponents = self._place(raw) @ self._points.T - self._half_norms
+        exponents = self._place(raw) @ self.points.T - self._half_norms
         if left_out is not None:
             exponents[np.arange(len(raw)), left_out] = -1e300  # Finite, as it may be the only row.
         return exponents - exponents.max(axis=1, keepdims=True)
 
 
-class _Densities:
+@dataclass(frozen=True, eq=False)
+class Densities:
     """Gaussian kernels on the training rows, in one space or in one for each class."""
 
-    def __init__(self, spaces: list[_Space], labels: Ints, n_classes: int) -> None:
-        self._spaces, self._members = spaces, np.eye(n_classes)[labels]
+    spaces: list[ScoreSpace]
+    members: Floats
+    """(training rows, K): 1 for a row's class."""
 
     def posteriors(self, raw: Floats, bandwidths: Floats, left_out: Ints | None = None) -> Floats:
         """Return (bandwidths, rows, K) probabilities, each without its row of `left_out`."""
-        n_points, n_classes = self._members.shape
+        n_points, n_classes = self.members.shape
         support = np.empty((len(bandwidths), len(raw), n_classes))
         step = max(min(block_bytes(), 2**25) // (32 * n_points), 1)
         for start in range(0, len(raw), step):
             rows = slice(start, start + step)
-            for label, space in enumerate(self._spaces):
-                classes = slice(None) if len(self._spaces) == 1 else slice(label, label + 1)
+            for label, space in enumerate(self.spaces):
+                classes = slice(None) if len(self.spaces) == 1 else slice(label, label + 1)
                 exponents = space.exponents(raw[rows], None if left_out is None else left_out[rows])
                 for at, bandwidth in enumerate(bandwidths):
                     kernels = np.exp(np.maximum(exponents / bandwidth**2, _LEAST_EXPONENT))
-                    masses = kernels @ self._members[:, classes]
+                    masses = kernels @ self.members[:, classes]
                     support[at, rows, classes] = masses / kernels.sum(axis=1, keepdims=True)
         return support / support.sum(axis=2, keepdims=True)
 
     def best_bandwidth(self, raw: Floats, seed: int) -> float:
         """Return the widest bandwidth that has the least leave-one-out Brier score."""
         rows = np.random.default_rng(seed).permutation(len(raw))[:MOST_LEFT_OUT]
-        errors = self.posteriors(raw[rows], BANDWIDTHS, rows) - self._members[rows]
+        errors = self.posteriors(raw[rows], BANDWIDTHS, rows) - self.members[rows]
         brier = (errors**2).sum(axis=2).mean(axis=1)
         return float(BANDWIDTHS[np.argmax(brier <= brier.min() + _SAME_BRIER)])
 
 
-def _decode(densities: _Densities, bandwidth: float, scores: Scores, _: Features) -> Floats:
+def _decode(densities: Densities, bandwidth: float, scores: Scores, _: Features) -> Floats:
     return densities.posteriors(scores.raw, np.array([bandwidth]))[0]
 
 
@@ -118,6 +124,6 @@ class TunedKDE(Reduction):
     def fit(self, training: ScoredTraining) -> Decoder:
         raw = (training.scores() if self.scores == "in-sample" else training.held_out_scores()).raw
         uses = training.code if self.per_class else np.ones((1, raw.shape[1]))
-        spaces = [_Space(raw, np.flatnonzero(row), self.variance) for row in uses]
-        densities = _Densities(spaces, training.y, training.n_classes)
+        spaces = [ScoreSpace.fit(raw, np.flatnonzero(row), self.variance) for row in uses]
+        densities = Densities(spaces, np.eye(training.n_classes)[training.y])
         return partial(_decode, densities, densities.best_bandwidth(raw, training.random_state))

@@ -45,7 +45,7 @@ class Nesting(Reduction):
         code = training.sparse_code
         levels: list[Scorer] = []
         if training.refit is not None and code.n_classes > 2:
-            rows = np.arange(len(training.labels))
+            rows = np.arange(len(training.y))
             _, tied = _tally(training.scores(), code)
             while tied.any() and not tied.all():
                 rows = rows[tied]

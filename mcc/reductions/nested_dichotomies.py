@@ -5,12 +5,20 @@ code. A class's probability is the product of the branch probabilities on its pa
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from mcc import Reduction
+
+
+def _decode(trees: list[np.ndarray], scores: Any, X: np.ndarray) -> np.ndarray:
+    p = scores.probability.astype(np.float64)
+    left, right = (np.hsplit(np.log(np.maximum(q, 1e-300)), len(trees)) for q in (p, 1 - p))
+    paths = zip(trees, left, right, strict=True)
+    return np.mean([np.exp(a @ (t > 0).T + b @ (t < 0).T) for t, a, b in paths], axis=0)
 
 
 class NestedDichotomies(Reduction):
@@ -58,12 +66,4 @@ class NestedDichotomies(Reduction):
         return np.array([c for _ in range(self.n_trees) for c in self._tree(centroids, rng)]).T
 
     def fit(self, training: Any) -> Any:
-        trees = np.hsplit(training.code, self.n_trees)
-
-        def decode(scores: Any, X: np.ndarray) -> np.ndarray:
-            p = scores.probability.astype(np.float64)
-            left, right = (np.hsplit(np.log(np.maximum(q, 1e-300)), len(trees)) for q in (p, 1 - p))
-            paths = zip(trees, left, right, strict=True)
-            return np.mean([np.exp(a @ (t > 0).T + b @ (t < 0).T) for t, a, b in paths], axis=0)
-
-        return decode
+        return partial(_decode, np.hsplit(training.code.astype(np.int8), self.n_trees))

@@ -18,6 +18,14 @@ from mcc.reductions.codes import all_pairs, pairs_and_rests
 from mcc.reductions.training import ScoredTraining, Training
 
 
+def _decode(n_classes: int, has_r: bool, has_q: bool, scores: Scores, _: Features) -> Floats:
+    pairs, probability = all_pairs(n_classes), np.asarray(scores.probability, np.float64)
+    constant = np.broadcast_to(0.5, (len(probability), len(pairs)))
+    r = probability[:, : len(pairs)] if has_r else constant
+    q = probability[:, -len(pairs) :] if has_q else constant
+    return pairs.add_up(r * q, (1 - r) * q)
+
+
 class PPC(Reduction):
     """Weighs each pair's probability by that of the pair against the rest."""
 
@@ -36,14 +44,12 @@ class PPC(Reduction):
         return pairs_and_rests(n_classes, self.uses_pairs, self.n_rest_columns(n_classes) > 0)
 
     def fit(self, training: ScoredTraining) -> Decoder:
-        return partial(self._decode, training.n_classes)
-
-    def _decode(self, n_classes: int, scores: Scores, _: Features) -> Floats:
-        pairs, probability = all_pairs(n_classes), np.asarray(scores.probability, np.float64)
-        constant = np.broadcast_to(0.5, (len(probability), len(pairs)))
-        r = probability[:, : len(pairs)] if self.uses_pairs else constant
-        q = probability[:, -len(pairs) :] if self.n_rest_columns(n_classes) else constant
-        return pairs.add_up(r * q, (1 - r) * q)
+        return partial(
+            _decode,
+            training.n_classes,
+            self.uses_pairs,
+            self.n_rest_columns(training.n_classes) > 0,
+        )
 
 
 class PPCNoPair(PPC):

@@ -49,6 +49,8 @@ REDUCTIONS: dict[str, type[Reduction]] = {
     "ecoc": output_codes.OwnCode,
 }
 
+REDUCTION_NAMES = {kind: name for name, kind in REDUCTIONS.items()}
+
 
 def _imported(path: str) -> Any:
     try:

@@ -1,16 +1,16 @@
 """What a reduction may learn from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError
 from mcc.data.features import Features
-from mcc.data.onehot import OneHot
+from mcc.data.scaling import OneHot
 from mcc.learners.base import Scores
 from mcc.learners.code import Code
 from mcc.learners.problem import Problem
@@ -22,15 +22,12 @@ def _too_late(_: bool) -> Scores:
     raise InputError("The training rows' scores exist only during fit. Ask for them there.")
 
 
-@dataclass(frozen=True)
-class Encoder:
-    """Makes the training rows' one-hot encoding on first use, since most decoders need none."""
+class RowsWithheld(BaseException):
+    """A decoder asked for rows that it was not given. A user's `except Exception` lets it pass."""
 
-    rows: Features
 
-    @cached_property
-    def one_hot(self) -> OneHot:
-        return OneHot(self.rows)
+def withhold(*_: object) -> NoReturn:
+    raise RowsWithheld
 
 
 @dataclass(eq=False)
@@ -40,49 +37,50 @@ class Training:
     `X`, `y`, `n_classes`, `counts` and `random_state` are public. The arrays are copies.
     """
 
-    features: Features
-    labels: Ints
-    n_classes: int
+    rows: tuple[Features, Ints] | None
+    """The features and labels. A search first tries a decoder without, to fit it only once."""
+    sizes: Ints
     random_state: int
-    encoder: Encoder
+    one_hot: OneHot
     """Of all the training rows, also where these are only some."""
-    was_read: bool = False
-    """Set once anything but the class sizes is read. A search then refits the decoder by fold."""
 
     @classmethod
     def of(cls, problem: Problem) -> "Training":
-        rows, n_classes = problem.features, len(problem.counts)
-        return cls(rows, problem.labels, n_classes, problem.random_state, Encoder(rows))
+        rows = problem.features, problem.labels
+        return cls(rows, problem.counts, problem.random_state, problem.one_hot)
+
+    @property
+    def features(self) -> Features:
+        return (self.rows or withhold())[0]
 
     @cached_property
     def X(self) -> Floats:
         """(rows, columns) numbers, with gaps filled and nominal columns as indicators."""
-        self.was_read = True
-        return self.encoder.one_hot.transform(self.features)
+        return self.one_hot.transform(self.features)
 
     @cached_property
     def y(self) -> Ints:
         """Each row's class, from 0 to K - 1."""
-        self.was_read = True
-        return self.labels.copy()
+        return (self.rows or withhold())[1].copy()
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.sizes)
 
     @property
     def counts(self) -> Ints:
         """The number of rows in each class."""
-        return np.bincount(self.labels, minlength=self.n_classes)
+        return self.sizes.copy()
 
-    def scored(
-        self,
-        code: Code,
-        score: Callable[[bool], Scores],
-        rows: Ints | slice,
-        **more: Any,
-    ) -> "ScoredTraining":
-        """Return what `fit` gets for some of the rows."""
-        return ScoredTraining(
-            self.features.take(rows), self.labels[rows], self.n_classes, self.random_state,
-            self.encoder, sparse_code=code, score=score, **more,
-        )  # fmt: skip
+    def take(self, places: Ints) -> "Training":
+        features, labels = self.rows or withhold()
+        sizes = np.bincount(labels[places], minlength=self.n_classes)
+        return replace(self, rows=(features.take(places), labels[places]), sizes=sizes)
+
+    def scored(self, code: Code, score: Callable[[bool], Scores], **more: Any) -> "ScoredTraining":
+        """Return what `Reduction.fit` gets."""
+        own = self.rows, self.sizes, self.random_state, self.one_hot
+        return ScoredTraining(*own, sparse_code=code, score=score, **more)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -108,10 +106,8 @@ class ScoredTraining(Training):
 
     def scores(self) -> Scores:
         """Return the binary models' (rows, L) scores for the rows that they were fitted to."""
-        self.was_read = True
         return self.score(False)
 
     def held_out_scores(self) -> Scores:
         """Return (rows, L) scores, each from a model that was fitted without that row's fold."""
-        self.was_read = True
         return self.score(True)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Floats, require
 from mcc.data.features import Features
 from mcc.jit import kernel
 from mcc.learners.base import Scores
@@ -29,6 +29,10 @@ def _tally(by_pair: Floats, n_classes: int) -> Floats:
 
 def votes(code: Code, scores: Scores, _: Features | None = None) -> Floats:
     """Count each class's wins; a draw gives both a half."""
+    require(
+        code.n_classes > 0
+        and scores.probability.shape[1] == code.n_classes * (code.n_classes - 1) // 2
+    )
     return _tally(np.ascontiguousarray(scores.probability.T), code.n_classes).T
 
 

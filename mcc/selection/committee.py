@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, require
 from mcc.data.features import Features
 from mcc.learners.base import Models, Query, Scores
 from mcc.learners.calibration import Calibrators, calibrated
@@ -50,6 +50,10 @@ class Committee:
     copies: Ints | None = None
     """Where a code repeats columns: each one's place among the distinct ones."""
 
+    def check(self) -> None:
+        columns = np.sort(np.concatenate([part.columns for part in self.parts]))
+        require(np.array_equal(columns, np.arange(len(columns))))
+
     def __call__(self, features: Features) -> Scores:
         query = Query(features)
         parts = [
@@ -58,3 +62,21 @@ class Committee:
         ]
         scores = gathered(parts, len(features))
         return scores if self.copies is None else Scores(*(each[self.copies] for each in scores))
+
+
+def side_by_side(each: Sequence[Scores], n_rows: int) -> Scores:
+    """From the (columns, rows) scores of each learner, return (rows, L)."""
+    if len(each) == 1:
+        return Scores(each[0].raw.T, each[0].probability.T)
+    none = np.empty((0, n_rows))
+    return Scores(*(np.vstack([none, *(scores[part] for scores in each)]).T for part in (0, 1)))
+
+
+@dataclass(frozen=True)
+class Committees:
+    """The models of each of a method's learners. Calling it gives (rows, L) scores."""
+
+    each: Sequence[Committee]
+
+    def __call__(self, features: Features) -> Scores:
+        return side_by_side([committee(features) for committee in self.each], len(features))

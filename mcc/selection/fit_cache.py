@@ -67,7 +67,7 @@ class FitCache(Validator):
 
     def _prefix_outputs(self, code: Code, choices: Ints) -> Floats:
         """Like `_fitted_outputs` for the test rows, but from the largest ensemble of a family."""
-        prefixes, query, largest = self.memo.prefixes, self.test_query, copy(self)
+        prefixes, query, largest = self.prefixes, self.test_query, copy(self)
         assert prefixes
         params = {**self.learner.params, "n_estimators": max(prefixes.sizes)}
         largest.learner = replace(self.learner, params=params)
@@ -77,14 +77,14 @@ class FitCache(Validator):
             return _in_order(largest._each_block(batch, its, lambda m: prefixes.outputs(m, query)))
 
         size = self.learner.settings.n_estimators
-        return prefixes.recall(self.key(code.is_binary), code.ids, fit, size, self.memo)
+        return prefixes.recall(self.key(code.is_binary), code.ids, fit, size, self.memo.ledger)
 
-    def _lies_in_one_fold(self, code: Code) -> Bools:
-        """Say which subproblems have a side that some fold's model would never see."""
-        lone, found = self.problem.lone_folds, np.zeros(len(code), bool)
-        for fold in np.unique(lone[lone >= 0]):
-            used, positive = code.n_rows((lone != fold).astype(np.int64))
-            found |= (positive == 0) | (positive == used)
+    def _cannot_be_held_out(self, code: Code) -> Bools:
+        """Say which subproblems have a side that some fold never trains on, or that none tests."""
+        found = np.zeros(len(code), bool)
+        for counts in self.problem.partial_views:
+            used, positive = code.n_rows(counts)
+            found |= (positive == 0) | (positive == used) if code.is_binary else True
         return found
 
     def _in_sample_calibrators(self, code: Code, choices: Ints) -> Calibrators:
@@ -101,7 +101,7 @@ class FitCache(Validator):
     def _chosen_calibrators(self, code: Code, choices: Ints) -> Calibrators | None:
         if not self.calibrator(code):
             return None
-        in_sample = self._lies_in_one_fold(code)
+        in_sample = self._cannot_be_held_out(code)
         columns: Ints = np.flatnonzero(in_sample)
         pieces: list[tuple[Ints, Calibrators]] = []
         if len(columns):
@@ -153,7 +153,7 @@ class FitCache(Validator):
         ids, key = _model_ids(code, choices), self.key("scores", on_test, code.is_binary)
 
         def fit(columns: Ints) -> Floats:
-            if on_test and self.memo.prefixes and not self.learner.key:  # Not a rest learner.
+            if on_test and self.prefixes and not self.learner.key:  # Not a rest learner.
                 return self._prefix_outputs(code.take(columns), choices[columns])
             return self._fitted_outputs(code.take(columns), choices[columns], query)
 
@@ -169,10 +169,24 @@ class FitCache(Validator):
         return as_scores(outputs, None, code.is_binary)
 
     def held_out(self, code: Code, choices: Ints) -> Scores:
-        """Return (columns, training rows) scores, each from the model without that row's fold."""
+        """Return (columns, `folds.tested`) scores, each from its own fold's model."""
         parts = []
         for stage, columns in self.by_stage(choices):
             places = choices[columns, None] - stage.start
             scores = self.grid(code.take(columns), stage, oracle=False).scores(places)
             parts.append((columns, Scores(*(each[:, 0].astype(np.float64) for each in scores))))
-        return gathered(parts, len(self.problem.labels))
+        return gathered(parts, len(self.problem.folds.tested))
+
+    def training_scores(self, code: Code, choices: Ints, held_out: bool) -> Scores:
+        """Return (columns, training rows) scores. Those that cannot be held out are in sample."""
+        if not held_out:
+            return self.scores(code, choices, on_test=False)
+        folds, in_sample = self.problem.folds, self._cannot_be_held_out(code)
+        if folds.is_partition and not in_sample.any():
+            return self.held_out(code, choices)
+        scores = np.array(self.scores(code, choices, on_test=False))
+        if len(columns := np.flatnonzero(~in_sample)):
+            rows, starts, times = np.unique(folds.tested, return_index=True, return_counts=True)
+            each = np.array(self.held_out(code.take(columns), choices[columns]))
+            scores[:, columns[:, None], rows] = np.add.reduceat(each, starts, axis=2) / times
+        return Scores(*scores)

@@ -11,12 +11,16 @@ from mcc.learners.learner import Learner
 from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
 from mcc.reductions.direct import Multiclass
+from mcc.reductions.wu_lin_weng import WuLinWeng
 from mcc.selection.criterion import Criterion
 
 
 @dataclass(frozen=True)
 class Method:
-    """A learner, a reduction, and the strategy that chooses the learner's hyperparameters."""
+    """What to fit: a learner or a stack, a reduction, and how hyperparameters are chosen.
+
+    It holds settings only. A config and an estimator each build one, for `fit_method`.
+    """
 
     learner: Learner
     reduction: Reduction
@@ -31,6 +35,18 @@ class Method:
             raise InputError("This learner has no multiclass form of its own. Use wlw for multi.")
         if self.rest_learner and not self.reduction.takes_rest_learner:
             raise InputError("Only ppc has pair-against-rest models. Remove their learner.")
+
+    @classmethod
+    def alone(cls, learner: Learner, ties: Ties = "first") -> "Method":
+        """Return a learner on all classes at once, or else on coupled pairs of them."""
+        if learner.trainer.multiclass:
+            return cls(learner, Multiclass(), ties=ties)
+        return cls(learner, WuLinWeng())
+
+    @property
+    def reads_table(self) -> bool:
+        """Whether an outside learner may want the user's own rows."""
+        return any(each and each.reads_table for each in (self.learner, self.rest_learner))
 
     @property
     def is_uncalibrated(self) -> bool:

@@ -1,14 +1,17 @@
 """What a search maximises: a metric on held-out rows or, for an oracle, on the test rows."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.common.errors import InputError
+from mcc.data.folds import Split
 from mcc.learners.base import Scores
 from mcc.learners.batch import LEFT_OUT
 from mcc.reductions.decoding import FittedDecoder
+from mcc.reductions.training import RowsWithheld
 from mcc.selection.decomposition import Decomposition
 from mcc.selection.validation import Grid
 
@@ -22,7 +25,7 @@ class Objective:
     def __init__(
         self, parts: Decomposition, share: int, oracle: bool, rest: Ints | None = None
     ) -> None:
-        """It tunes one of `parts.shares`. `rest` holds the settled choices of a second learner."""
+        """Tune the learner at `parts.shares[share]`, given a rest learner's choices in `rest`."""
         self._parts, self._oracle, self._rest = parts, oracle, rest
         self._cache, _, self._code = parts.shares[share]
         self.criterion, self.space = parts.method.criterion, self._cache.learner.space
@@ -31,9 +34,9 @@ class Objective:
         self._grids: dict[tuple[range, bool], Grid] = {}
         if not oracle:
             self._features, self._labels, self._folds = (
-                problem.features,
-                problem.labels,
-                problem.folds,
+                problem.features.take(problem.folds.tested),
+                problem.labels[problem.folds.tested],
+                problem.folds.numbers,
             )
         elif problem.test is None:
             raise InputError(
@@ -72,14 +75,10 @@ class Objective:
     @cached_property
     def _fixed_decoder(self) -> FittedDecoder | None:
         """The decoder for all candidates and folds, unless it learns from the training rows."""
-        shape = len(self._parts.problem.labels), self._parts.code.width
-        raw = np.linspace(-1, 1, shape[0])[:, None]
-        made_up = Scores(np.broadcast_to(raw, shape), np.broadcast_to((1 + raw) / 2, shape))
-        training = self._parts.trial_training(slice(None), made_up)
-        decoder = self._parts.fitted_decoder(training)
-        if not training.was_read:  # It may yet read them while it decodes.
-            decoder(Scores(*(part[:1].copy() for part in made_up)), self._features.take(slice(1)))
-        return None if training.was_read else decoder
+        try:
+            return self._parts.fitted_decoder(self._parts.rowless_training())
+        except RowsWithheld:
+            return None
 
     def _decode_alike(self, decoder: FittedDecoder, block: Scores) -> tuple[Ints, Floats]:
         """Decode (L, trials, rows) scores in one call."""
@@ -88,33 +87,47 @@ class Objective:
         predicted, shares = decoder(scores, self._features)
         return predicted.reshape(n_trials, n_rows), shares.reshape(n_trials, n_rows, -1)
 
-    def _decode_each(self, block: Scores, held_out: Scores) -> tuple[Ints, Floats]:
-        """Fit the decoder anew for each trial and fold, never to the rows that it judges."""
-        predicted = np.empty(block.raw.shape[1:], np.int64)
-        shares = np.empty((*predicted.shape, self._code.n_classes))
-        for fold in range(self._folds.max() + 1):
-            rows = np.flatnonzero(self._folds == fold)
-            others = slice(None) if self._oracle else np.flatnonzero(self._folds != fold)
-            features = self._features.take(rows)
-            for at in range(len(predicted)):
+    def _decode_each(self, block: Scores, held_out: Scores) -> tuple[Ints, Floats, Bools]:
+        """Fit the decoder anew for each trial and fold, never to the rows that it judges.
+
+        Also say which rows were judged: a first fold in time has no earlier predictions.
+        """
+        predicted = np.zeros(block.raw.shape[1:], np.int64)
+        shares = np.zeros((*predicted.shape, self._code.n_classes))
+        is_judged = np.zeros(len(self._labels), bool)
+        pairs = [Split(np.arange(held_out.raw.shape[2]), np.arange(len(self._labels)))]
+        for train, rows in pairs if self._oracle else self._parts.problem.folds.of_predictions():
+            features, is_judged[rows] = self._features.take(rows), len(train) > 0
+            for at in range(len(predicted) if len(train) else 0):
                 known = Scores(*(part[:, at].T for part in held_out))
-                decoder = self._parts.fitted_decoder(self._parts.trial_training(others, known))
+                decoder = self._parts.fitted_decoder(self._parts.trial_training(known, train))
                 scores = Scores(*(part[:, at, rows].T for part in block))
                 predicted[at, rows], shares[at, rows] = decoder(scores, features)
-        return predicted, shares
+        if not is_judged.any():
+            raise InputError(
+                f"{self._parts.method.reduction.title} learns from held-out rows, so a "
+                "search needs a fold that trains on rows which another tests. "
+                "Use more folds, or shared-sub."
+            )
+        return predicted, shares, is_judged
+
+    def _decode(self, stage: range, places: Ints, block: Scores) -> tuple[Ints, Floats, Any]:
+        if self._fixed_decoder:
+            try:
+                return *self._decode_alike(self._fixed_decoder, block), True
+            except RowsWithheld:  # It asks for the rows only while it decodes.
+                self._fixed_decoder = None
+        held_out = self._scores(stage, places, False)[0] if self._oracle else block
+        return self._decode_each(block, held_out)
 
     def overall(self, stage: range, trials: Ints) -> Floats:
         """Return the multiclass curve over trials: (subproblems, trials) places in a stage."""
-        step = max(_BLOCK // (self._parts.code.width * len(self._labels)), 1)
-        known, curves = np.flatnonzero(self._labels != LEFT_OUT), []
+        step, curves = max(_BLOCK // (self._parts.code.width * len(self._labels)), 1), []
         for start in range(0, trials.shape[1], step):
             places = trials[:, start : start + step]
             block, failed = self._scores(stage, places, self._oracle)
-            if self._fixed_decoder:
-                predicted, shares = self._decode_alike(self._fixed_decoder, block)
-            else:
-                held_out = self._scores(stage, places, False)[0] if self._oracle else block
-                predicted, shares = self._decode_each(block, held_out)
+            predicted, shares, is_judged = self._decode(stage, places, block)
+            known = np.flatnonzero((self._labels != LEFT_OUT) & is_judged)
             if len(known) < len(self._labels):
                 predicted, shares = predicted[:, known], shares[:, known]
             labels, folds = self._labels[known], self._folds[known]

@@ -10,6 +10,7 @@ import numpy as np
 from mcc.common.arrays import Floats, Ints
 from mcc.learners.base import ConstantModel, ModelList, Models, Query
 from mcc.learners.trees.model import BinaryTrees
+from mcc.selection.ledger import Ledger
 from mcc.selection.memo import Memo
 
 
@@ -23,7 +24,7 @@ def _prefix(models: Any, size: int) -> Models:
 
 @dataclass(frozen=True)
 class Prefixes:
-    """What the runs share that differ only in `n_estimators`. It keeps scores, and no model."""
+    """Test scores, shared by runs that differ only in `n_estimators`."""
 
     sizes: Sequence[int]
     _memo: Memo = field(default_factory=Memo)
@@ -33,10 +34,10 @@ class Prefixes:
         return np.stack([_prefix(largest, size).outputs(query) for size in self.sizes], axis=1)
 
     def recall(
-        self, key: str, ids: Ints, fit: Callable[[Ints], Floats], size: int, payer: Memo
+        self, key: str, ids: Ints, fit: Callable[[Ints], Floats], size: int, payer: Ledger
     ) -> Floats:
         """Return one size's part of the `outputs` that `fit` gives, and charge for its share."""
-        started, seconds = time.process_time(), self._memo.stopwatch()
+        started, seconds = time.process_time(), self._memo.ledger.stopwatch()
         outputs = self._memo.recall(key, ids, fit)[:, self.sizes.index(size)].copy()
         payer.charge(seconds() * size / max(self.sizes) - (time.process_time() - started))
         return outputs

@@ -18,7 +18,7 @@ from mcc.learners.problem import Problem
 from mcc.learners.search import own_outputs, report_failure, search_outputs
 from mcc.selection.committee import as_scores
 from mcc.selection.criterion import Criterion
-from mcc.selection.memo import Memo
+from mcc.selection.resources import Resources
 
 _SMALL_GRID = 2**21
 """Up to this many scores, all rows are scored even where a subproblem's own would do, since
@@ -47,14 +47,14 @@ class Grid(NamedTuple):
 class Validator:
     """Scores candidates on the inner folds or, for an oracle, on the test rows."""
 
-    def __init__(self, learner: Learner, problem: Problem, memo: Memo, threads: int) -> None:
-        self.learner, self.problem, self.memo, self.threads = learner, problem, memo, threads
+    def __init__(self, learner: Learner, problem: Problem, resources: Resources) -> None:
+        self.learner, self.problem = learner, problem
+        self.memo, self.threads, self.prefixes = resources
 
     @property
     def trainer(self) -> Trainer:
-        return self.memo.shared(
-            f"{self.learner.key}/trainer", partial(self.learner.bind, self.problem)
-        )
+        bind = partial(self.learner.bind, self.problem, self.threads)
+        return self.memo.shared(f"{self.learner.key}/trainer", bind)
 
     @cached_property
     def test_query(self) -> Query:
@@ -99,8 +99,9 @@ class Validator:
 
     def _own_outputs(self, code: Code, stage: range) -> Iterator[tuple[Batch, Floats]]:
         """Yield blocks of subproblems, with held-out (candidates, outputs, members' rows)."""
-        batch, key = self.batch(code), self.key("grid", False, stage, code.is_binary)
-        is_small = len(code) * len(stage) * len(self.problem.labels) <= _SMALL_GRID
+        batch = self.batch(code).on_rows(self.problem.folds.tested)
+        key = self.key("grid", False, stage, code.is_binary)
+        is_small = len(code) * len(stage) * len(batch.classes) <= _SMALL_GRID
         has_grid = is_small or not code.is_binary or not self.memo.lacks(key, code.ids).any()
         for its in map(batch.take, batch.blocks(48 * len(stage) * batch.sizes, block_bytes())):
             if has_grid:
@@ -111,15 +112,15 @@ class Validator:
     def calibrators(
         self, code: Code, stage: range, own: Floats | None = None
     ) -> Calibrators | None:
-        """Return one for each subproblem and candidate. `own` outputs spare making them again."""
+        """Return one for each subproblem and candidate, from `own` outputs if those are at hand."""
         if not (method := self.calibrator(code)):
             return None
 
         def compute(columns: Ints) -> Calibrators:
             blocks = self._own_outputs(code.take(columns), stage)
             if own is not None:
-                blocks = iter([(self.batch(code), own)])
-            weights = self.trainer.weights
+                blocks = iter([(self.batch(code).on_rows(self.problem.folds.tested), own)])
+            weights = self.trainer.weights[self.problem.folds.tested]
             fitted = [fit_calibrators(method, f[:, 0], its.members, weights) for its, f in blocks]
             return np.concatenate(fitted) if own is None else fitted[0][columns]
 
@@ -147,7 +148,7 @@ class Validator:
                 p = calibrated(outputs[:, 0], by_candidate, bounds)
             elif outputs.shape[1] == 1:
                 p = calibrated(p, None)
-            folds = 0 * members.rows if oracle else self.problem.folds[members.rows]
+            folds = 0 * members.rows if oracle else self.problem.folds.numbers[members.rows]
             failed = np.isnan(outputs[:, 0])
             yield criterion.curves(members, p if code.is_binary else outputs.mT, folds, failed)
 

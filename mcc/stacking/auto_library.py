@@ -1,12 +1,13 @@
-"""The members of AutoClassifier's pool. docs/beyond.md says how they were chosen."""
+"""The members of AutoClassifier's pool."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mcc.data.features import Features
-from mcc.data.onehot import MOST_INDICATORS, OneHot
+from mcc.data.scaling import MOST_INDICATORS, OneHot
 from mcc.learners.learner import Learner
 from mcc.learners.registry import trainer_of
-from mcc.learners.space import Space
+from mcc.learners.trees.extra import ExtraTreesTrainer
 
 MOST_KERNEL_RIDGE_ROWS = 2500
 MOST_SVM_ROWS = 6000
@@ -17,18 +18,6 @@ _MOST_NUMBERS = 10**7
 
 def _built_in(kind: str, **params: object) -> Learner:
     return Learner(trainer=trainer_of(kind), params=params)
-
-
-def _extra_trees(n_columns: int) -> Learner:
-    from sklearn.ensemble import ExtraTreesClassifier
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
-    from mcc.learners.outside import OutsideLearner
-
-    trees = ExtraTreesClassifier(30, max_features=0.5 if n_columns < 60 else "sqrt")
-    # They read single precision, in which very large or small units would lose their digits.
-    return OutsideLearner(estimator=make_pipeline(StandardScaler(), trees), input="numbers")
 
 
 def members(features: Features, n_classes: int) -> Iterator[tuple[str, Learner]]:
@@ -45,16 +34,13 @@ def members(features: Features, n_classes: int) -> Iterator[tuple[str, Learner]]
         yield "linear discriminants", _built_in("lda")
     # On fewer rows, scikit-learn's overhead would be most of the whole time.
     if n_rows >= 300 and n_rows * n_classes <= 200_000:
-        yield "extra trees", _extra_trees(n_indicators)
+        yield "extra trees", Learner(trainer=ExtraTreesTrainer)
     if n_rows > MOST_SVM_ROWS:
         return
-    gamma = 1 / (float(OneHot(features, "numbers").transform(features).var(axis=0).sum()) or 1)
+    gamma = 1 / (float(OneHot.fit(features, "numbers").transform(features).var(axis=0).sum()) or 1)
     if n_rows * n_classes**2 <= 2 * 10**7:
         yield "svm", _built_in("svm", C=8, gamma=gamma / 2, standardize="numbers")
         yield "smooth svm", _built_in("svm", C=64, gamma=gamma / 20, standardize="numbers")
     if n_rows <= MOST_KERNEL_RIDGE_ROWS:
-        grid = Space(
-            {"gamma": g * gamma, "alpha": a} for g in (0.5, 0.1, 2) for a in (0.3, 0.03, 0.003)
-        )
-        params = {"standardize": "numbers"}
-        yield "kernel ridge", Learner(trainer=trainer_of("rlsc"), params=params, space=grid)
+        grid = [{"gamma": [g * gamma], "alpha": [0.3, 0.03, 0.003]} for g in (0.5, 0.1, 2)]
+        yield "kernel ridge", replace(_built_in("rlsc", standardize="numbers"), search=grid)

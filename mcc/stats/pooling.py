@@ -18,8 +18,7 @@ def _definitions(part: Experiment) -> Iterator[tuple[str, Any]]:
     config = manifest.get("config", {})
     yield "the swept keys", sorted(part.sweep)
     yield "the setting 'ties'", config.get("ties")
-    # Folders of mcc 1.0 name no code, so they pool only with each other.
-    for name, key in ({"mcc": None} | manifest.get("code", {})).items():
+    for name, key in manifest.get("code", {"mcc": "unknown"}).items():
         yield f"the code of {name}", key
     for dataset in manifest.get("datasets", []):
         swept = "".join(f", {key}={value}" for key, value in sorted(dataset["sweep"].items()))
@@ -29,9 +28,8 @@ def _definitions(part: Experiment) -> Iterator[tuple[str, Any]]:
             yield f"the splits of {name} (repeat {repeat})", split
     for learner, digest in manifest.get("learners", {}).items():
         yield f"the definition of the learner '{learner}'", digest
-    for reduction in config.get("reductions") or []:
-        if isinstance(reduction, dict):
-            yield f"the definition of the reduction '{reduction.get('name')}'", reduction
+    for reduction in config.get("reductions", []):
+        yield f"the definition of the reduction '{reduction['name']}'", reduction
     for method, key in manifest.get("methods", {}).items():
         yield f"the definition of the method '{method}'", key
 

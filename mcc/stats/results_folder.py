@@ -50,13 +50,13 @@ def _in_config_order(scores: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataF
     config = manifest.get("config", {})
     chosen = {
         "learner": list(manifest.get("learners", {})),
-        "reduction": config.get("reductions"),
-        "selection": config.get("selection"),
+        "reduction": config.get("reductions", []),
+        "selection": config.get("selection", []),
     }
 
     def places(column: pd.Series) -> pd.Series:
-        entries = chosen[column.name] if isinstance(chosen[column.name], list) else []
-        names = [each.get("name") if isinstance(each, dict) else each for each in entries]
+        entries = chosen[column.name]
+        names = [each["name"] if isinstance(each, dict) else each for each in entries]
         return column.map({name: place for place, name in enumerate(names)})
 
     return scores.sort_values(list(chosen), key=places, kind="stable", ignore_index=True)

@@ -7,8 +7,9 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from mcc import InputError
 from mcc.data.dataset import Dataset
+from mcc.data.folds import Splitter
 from mcc.data.spec import Prepare, Splits
-from mcc.data.split import draw_split, inner_folds, n_splits
+from mcc.data.split import draw_split, n_splits
 
 
 def dataset_of(labels, groups=None):
@@ -35,6 +36,10 @@ def test_a_split_is_a_sorted_partition_that_trains_on_every_class(stratify):
         assert set(labels[train]) == set(labels)
         tested = np.bincount(labels[test], minlength=labels.max() + 1)
         assert not stratify or np.abs(tested - np.bincount(labels) * fraction).max() < 2
+
+
+def inner_folds(labels, n_folds, seed, groups=None):
+    return Splitter(n_folds, groups).folds(labels, seed).numbers
 
 
 def test_every_row_is_equally_likely_to_be_tested():

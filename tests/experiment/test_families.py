@@ -5,7 +5,7 @@ import pytest
 
 from mcc.learners.trees.forest import ForestTrainer
 from mcc.results.folder import stored_runs
-from mcc.selection.memo import Memo
+from mcc.selection.ledger import Ledger
 from mcc.selection.prefixes import Prefixes
 
 SIZE = "learners.trees.params.n_estimators"
@@ -78,7 +78,7 @@ def test_each_size_is_charged_its_share(monkeypatch):
 
     prefixes, charged = Prefixes([20, 100]), []
     for size in prefixes.sizes:
-        seconds = (memo := Memo()).stopwatch()
-        prefixes.recall("key", np.arange(3), fit, size, memo)
+        seconds = (ledger := Ledger()).stopwatch()
+        prefixes.recall("key", np.arange(3), fit, size, ledger)
         charged.append(seconds())
     assert charged == pytest.approx([2, 10])

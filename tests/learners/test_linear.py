@@ -7,6 +7,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import mcc
 from mcc.data.features import Features
+from mcc.data.folds import Folds
 from mcc.learners.base import Query
 from mcc.learners.batch import LEFT_OUT, Batch
 from mcc.learners.linear.least_squares import LeastSquaresTrainer, Spectrum
@@ -64,7 +65,7 @@ def test_least_squares_is_kernel_ridge_in_and_out_of_fold(kernel):
     batch, folds = Batch(CODE, y), np.arange(60) % 3
     trainer, grid = LeastSquaresTrainer(Features.numeric(X), weights), [kernel | {"alpha": 0.3}]
     whole = trainer.fit_batch(batch, grid[0]).outputs(Query(Features.numeric(X + 0.1)))
-    held_out = search_outputs(trainer, batch, grid, folds)
+    held_out = search_outputs(trainer, batch, grid, Folds.numbered(folds))
     for place in (0, 5, 6, 11):
         labels, ridge = batch.labels_of(place), KernelRidge(**grid[0])
         for fold in (None, 0, 1, 2):

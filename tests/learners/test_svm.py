@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 import mcc
 from mcc.data.features import Features
+from mcc.data.folds import Folds
 from mcc.learners.base import Query
 from mcc.learners.batch import LEFT_OUT, Batch, Members
 from mcc.learners.calibration import calibrated, fit_calibrators
@@ -78,9 +79,9 @@ def test_a_search_scores_every_row_by_its_own_folds_model(threads):
     batch = Batch(Code.of(np.array([[1, -1, 0], [-1, 1, -1]]).T), y)
     labellings = [np.array(sides)[y] for sides in ([1, 0, LEFT_OUT], [0, 1, 0])]
     trainer, query = SVMTrainer(Features.numeric(X)), Query(Features.numeric(X[:20] + 0.1))
-    held_out = search_outputs(trainer, batch, grid, folds, threads=threads)
+    held_out = search_outputs(trainer, batch, grid, Folds.numbered(folds), threads=threads)
     queried = search_outputs(trainer, batch, grid, query, threads=threads)
-    own = search_outputs(trainer, batch, grid, folds, own=True, threads=threads)
+    own = search_outputs(trainer, batch, grid, Folds.numbered(folds), own=True, threads=threads)
     np.testing.assert_array_equal(own, own_outputs(held_out, batch))
     for labels, scores, on_query in zip(labellings, held_out, queried, strict=True):
         for place, params in enumerate(grid):
@@ -101,11 +102,11 @@ def test_small_subproblems_solved_together_are_svcs_and_ignore_each_other(seed):
     weights = rng.uniform(0.5, 2, 91)
     grid = [{"C": C, "gamma": g} for g in (1e-5, 0.05, 2.0) for C in (0.1, 10.0, 2000.0)]
     trainer, batch = SVMTrainer(Features.numeric(X), weights), Batch(all_pairs(8), y)
-    together = search_outputs(trainer, batch, grid, folds)
-    own = search_outputs(trainer, batch, grid, folds, own=True)
+    together = search_outputs(trainer, batch, grid, Folds.numbered(folds))
+    own = search_outputs(trainer, batch, grid, Folds.numbered(folds), own=True)
     np.testing.assert_array_equal(own, own_outputs(together, batch))
     for place in rng.choice(28, 6, replace=False):
-        alone = search_outputs(trainer, batch.take(np.array([place])), grid, folds)
+        alone = search_outputs(trainer, batch.take(np.array([place])), grid, Folds.numbered(folds))
         np.testing.assert_array_equal(alone[0], together[place])
         labels = batch.labels_of(place)
         used, scored = (labels != LEFT_OUT) & (folds != 0), (labels != LEFT_OUT) & (folds == 0)

@@ -29,7 +29,7 @@ def training_of(labels, X=None, seed=0):
 def scored(reduction, labels, training_scores=None, X=None, on_margins=False):
     training = training_of(labels, X)
     code = checked_code(reduction, training)
-    return training.scored(code, lambda _: training_scores, slice(None), on_margins=on_margins)
+    return training.scored(code, lambda _: training_scores, on_margins=on_margins)
 
 
 def fitted(name, labels, training_scores=None, X=None, on_margins=False, **params):

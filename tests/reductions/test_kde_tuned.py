@@ -116,7 +116,7 @@ def test_only_the_held_out_form_costs_more_fits(form, held_out):
         asked.append(is_held_out)
         return Scores(KNOWN, KNOWN)
 
-    reduction.fit(training.scored(reduction.code(training), score, slice(None)))
+    reduction.fit(training.scored(reduction.code(training), score))
     assert asked == [held_out]
 
 

@@ -112,7 +112,7 @@ def test_ppcs_ablations_hold_one_term_constant():
 
 def verdict_on_a_tie(ties, X, seed=0):
     counts = np.array([2, 9, 9])
-    judge = FittedDecoder(
+    judge = FittedDecoder.fit(
         WeightedVote(), scored(WeightedVote(), np.repeat([0, 1, 2], counts)), ties, seed
     )
     predicted, probabilities = judge(scores_of(np.full((len(X), 3), 0.5)), Features.numeric(X))

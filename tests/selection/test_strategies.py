@@ -17,7 +17,10 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import mcc
 from mcc.data.features import Features
-from mcc.estimators.learners import learner_of
+from mcc.data.folds import Splitter
+from mcc.estimators.built_in import learner_of
+from mcc.learners.base import Query
+from mcc.learners.build import with_options
 from mcc.learners.problem import Problem
 from mcc.learners.space import SVM121
 from mcc.reductions.registry import REDUCTIONS, make_reduction
@@ -26,6 +29,7 @@ from mcc.selection.criterion import Criterion
 from mcc.selection.fitting import fit_method
 from mcc.selection.memo import Memo
 from mcc.selection.method import Method
+from mcc.selection.resources import Resources
 from mcc.selection.strategies import STRATEGIES, is_oracle
 
 GRID = {"var_smoothing": [1e-9, 0.3, 3.0]}
@@ -157,21 +161,21 @@ def test_the_brier_rule_settles_only_ties():
 def problem_for(test_labels=None, n_classes=4):
     X, y = rows(0, n_classes, 120)
     test = Features.numeric(X[80:]), y[80:] if test_labels is None else test_labels
-    return Problem(Features.numeric(X[:80]), y[:80], 0, 3, test=test)
+    return Problem(Features.numeric(X[:80]), y[:80], 0, Splitter(3), test=test)
 
 
 def accuracy(fitted, problem):
     features, labels = problem.test
-    return (fitted.predict(features)[0] == labels).mean()
+    return (fitted.model.probabilities(Query(features)).argmax(axis=1) == labels).mean()
 
 
 @pytest.mark.filterwarnings("ignore::mcc.Notice")
 @pytest.mark.parametrize("selection", STRATEGIES)
 def test_only_the_oracles_notice_the_test_labels(selection):
     def choices(test_labels):
-        learner = learner_of(mcc.SVMClassifier(), "svm121")
+        learner = with_options(learner_of(mcc.SVMClassifier()), "svm121")
         method = Method(learner, make_reduction("ppc", {}), selection, ties="random")
-        return fit_method(method, problem_for(test_labels)).describe(range(4))
+        return fit_method(method, problem_for(test_labels)).tuning.describe(range(4))
 
     assert (choices(None) != choices(np.arange(40) % 4)) == is_oracle(selection)
 
@@ -179,22 +183,22 @@ def test_only_the_oracles_notice_the_test_labels(selection):
 @pytest.mark.filterwarnings("ignore::mcc.Notice")
 @pytest.mark.parametrize("name", sorted(REDUCTIONS.keys() - {"ecoc"}))
 def test_every_strategy_works_with_every_reduction(name):
-    learners = [learner_of(mcc.C45Classifier(), {"min_leaf": [40, 2]})]
+    learners = [with_options(learner_of(mcc.C45Classifier()), {"min_leaf": [40, 2]})]
     if name != "multi":
-        learners.append(learner_of(mcc.SVMClassifier(), {"gamma": [1e4, 0.05]}))
+        learners.append(with_options(learner_of(mcc.SVMClassifier()), {"gamma": [1e4, 0.05]}))
     reduction = make_reduction(name, {"n_trees": 3} if name == "nested-dichotomies" else {})
     for learner in learners:
-        problem, memo = problem_for(n_classes=3), Memo()
+        problem, memo = problem_for(n_classes=3), Resources(Memo())
         for selection in STRATEGIES:
             fitted = fit_method(Method(learner, reduction, selection), problem, memo)
             assert accuracy(fitted, problem) > (0.1 if name.endswith("and-no-weight") else 0.42)
 
 
 def test_the_shared_oracle_reports_its_own_test_accuracy():
-    learner = learner_of(mcc.SVMClassifier(), {"C": [1, 10], "gamma": [0.01, 0.1]})
+    learner = with_options(learner_of(mcc.SVMClassifier()), {"C": [1, 10], "gamma": [0.01, 0.1]})
     method = Method(learner, make_reduction("wlw", {}), "shared-oracle", ties="first")
     fitted = fit_method(method, problem := problem_for())
-    assert accuracy(fitted, problem) == pytest.approx(fitted.selected.validation)
+    assert accuracy(fitted, problem) == pytest.approx(fitted.tuning.selected.validation)
 
 
 def test_strategies_and_decoders_share_their_fits():
@@ -205,7 +209,11 @@ def test_strategies_and_decoders_share_their_fits():
             fits.append(self.var_smoothing)
             return super().fit(X, y)
 
-    learner, problem, memo = learner_of(Counted(), GRID), problem_for(), Memo()
+    learner, problem, memo = (
+        with_options(learner_of(Counted()), GRID),
+        problem_for(),
+        Resources(Memo()),
+    )
     for name, selection in itertools.product(["vpc", "ht", "wlw"], ["shared", "independent"]):
         fit_method(Method(learner, make_reduction(name, {}), selection), problem, memo)
     searched = 6 * 3 * 3

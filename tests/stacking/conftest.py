@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+from mcc.data.folds import Folds
 from mcc.stacking.combiners.base import Validation
 
 
@@ -18,6 +19,6 @@ def make_validation():
         probabilities = softmax(common[:, None] + spreads * noise, axis=2)
         probabilities[:, -3] = probabilities[:, -2] = probabilities[:, 0]
         probabilities[:, -1] = 1 / n_classes
-        return Validation(probabilities, labels, random.permutation(n_rows) % 5)
+        return Validation(probabilities, labels, Folds.numbered(random.permutation(n_rows) % 5))
 
     return make

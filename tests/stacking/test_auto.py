@@ -12,6 +12,7 @@ from sklearn.preprocessing import scale
 
 import mcc
 from mcc.data.features import Features
+from mcc.data.folds import Folds
 from mcc.learners.base import Query, Trainer
 from mcc.learners.registry import trainer_of
 from mcc.stacking.auto_library import members
@@ -55,8 +56,8 @@ def test_closed_form_out_of_fold_outputs_are_those_of_refitting():
     X, y = load_wine(return_X_y=True)
     folds = np.arange(len(y)) % 4 - 1
     trainer = trainer_of("rlsc")(Features.numeric(X), 1.0 + y, standardize=True)
-    quick = np.log(trainer.out_of_fold(y, 3, {}, 0, folds))
-    slow = np.log(Trainer.out_of_fold(trainer, y, 3, {}, 0, folds))
+    quick = np.log(trainer.out_of_fold(y, 3, {}, 0, Folds.numbered(folds)))
+    slow = np.log(Trainer.out_of_fold(trainer, y, 3, {}, 0, Folds.numbered(folds)))
     ratios = np.diff(quick) / np.diff(slow)
     for fold in range(3):  # Each fold's model has its own sharpening factor.
         own = ratios[folds[folds >= 0] == fold]
@@ -66,14 +67,12 @@ def test_closed_form_out_of_fold_outputs_are_those_of_refitting():
 def test_the_weights_shown_are_those_that_predict():
     X, y = load_wine(return_X_y=True)
     model = mcc.AutoClassifier().fit(X[::2], y[::2])
-    stack, query = model._model.stack, Query(Features.numeric(X))
+    stack, query = model._predictor.whole_model, Query(Features.numeric(X))
     logs = [np.log(each.probabilities(query) + 0.01 / 3) for each in stack.models]
     expected = np.tensordot(model.members_["weight"], logs, 1) + stack.combination.intercepts
     np.testing.assert_allclose(np.diff(np.log(model.predict_proba(X))), np.diff(expected))
     assert model.members_.loc["svm", "params"]["C"] == 8
     assert model.score(X[1::2], y[1::2]) > 0.95
-
-
 
 
 def test_groups_keep_copies_from_passing_for_skill():
@@ -111,7 +110,10 @@ def test_with_many_classes_the_pool_beats_each_member():
         + 0.6 * rng.normal(size=(len(y), 8)) * rng.random((40, 8))[y] * 2
     )
     model = mcc.AutoClassifier().fit(X[:280], y[:280])
-    alone = [m.probabilities(Query(Features.numeric(X[280:]))) for m in model._model.stack.models]
+    alone = [
+        m.probabilities(Query(Features.numeric(X[280:])))
+        for m in model._predictor.whole_model.models
+    ]
     truth = np.eye(40)[y[280:]]
     pooled, *others = (((p - truth) ** 2).mean() for p in [model.predict_proba(X[280:]), *alone])
     assert pooled < min(others)

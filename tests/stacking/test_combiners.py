@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from mcc.common.errors import InputError
+from mcc.data.folds import Folds
 from mcc.stacking.combiners.base import Validation, decide
 from mcc.stacking.combiners.custom import Custom
 from mcc.stacking.combiners.registry import COMBINERS, make_combiner
@@ -78,7 +79,9 @@ def test_every_combiner_beats_chance_pickles_and_follows_the_class_order(make_va
 @pytest.mark.parametrize("labels", [[0], [0, 0, 0], [0, 1, 1]])
 def test_tiny_validation_sets_with_absent_classes_give_probabilities(make_validation, kind, labels):
     rows = make_validation().probabilities
-    validation = Validation(rows[: len(labels)], np.array(labels), np.arange(len(labels)))
+    validation = Validation(
+        rows[: len(labels)], np.array(labels), Folds.numbered(np.arange(len(labels)))
+    )
     _, probabilities = decide(fit(kind, validation).scores(rows), np.zeros((1, 3)))
     assert probabilities.min() >= 0
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
@@ -115,4 +118,4 @@ def test_bad_settings_are_named(kind, params, message):
 )
 def test_a_custom_combiner_must_return_scores(result, message):
     with pytest.raises(InputError, match=message):
-        Custom(lambda *_: result, {}, THREE_MEMBERS).scores(THREE_MEMBERS.probabilities)
+        Custom.fit(lambda *_: result, {}, THREE_MEMBERS).scores(THREE_MEMBERS.probabilities)

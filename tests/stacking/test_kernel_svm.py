@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 
 from mcc.common.errors import InputError, Notice
 from mcc.data.features import Features
+from mcc.data.folds import Folds
 from mcc.learners.base import Query
 from mcc.learners.svm import pair as svm_pair
 from mcc.learners.svm.multiclass import KernelSVMTrainer
@@ -40,7 +41,9 @@ def test_margins_match_libsvm(params):
 
 def test_calibration_scores_are_out_of_fold():
     signs, folds = np.where(Y < 2, 1.0, -1.0), np.arange(120) % 5
-    (pair,) = svm_pair.fit_pair(svm_pair.Kernel("rbf", 0.3, 3, 0), X, signs, folds, [(10, 1e-3)])
+    (pair,) = svm_pair.fit_pair(
+        svm_pair.LibsvmKernel("rbf", 0.3, 3, 0), X, signs, Folds.numbered(folds), [(10, 1e-3)]
+    )
     expected = cross_val_predict(
         SVC(C=10, gamma=0.3), X, signs, cv=PredefinedSplit(folds), method="decision_function"
     )

@@ -10,7 +10,7 @@ import numpy as np
 from mcc.common.arrays import Ints
 from mcc.common.errors import InputError, suggest
 from mcc.common.identity import digest
-from mcc.config.build import build_object, check_outside_params, registered_name, trying_out
+from mcc.config.build import check_outside_params, registered_name, trying_out
 from mcc.config.file import ConfigFile
 from mcc.config.methods import MethodSpec, build_criterion, build_learner, build_reduction
 from mcc.config.reductions import (
@@ -21,7 +21,7 @@ from mcc.config.reductions import (
 )
 from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
-from mcc.data.features import Features
+from mcc.data.folds import DEFAULT_FOLDS, Split
 from mcc.data.split import draw_split, n_splits
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.reductions.task import ReductionsTask, run_family
@@ -56,14 +56,13 @@ def _on(dataset: str) -> Iterator[None]:
 class _Repeat:
     """The training and test rows of one repeat."""
 
-    train: Ints
-    test: Ints
+    split: Split
     classes: Ints
     """The labels that occur on either side; a repeat may sample only some classes."""
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.train, self.test)
+        return digest(*self.split)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -72,8 +71,8 @@ class _ReductionsRun(Run):
 
     entry: LearnerEntry
     specs: dict[str, MethodSpec]
-    features: Features
-    split: _Repeat
+    reads_table: bool
+    rows: _Repeat
     seed: int
     n_estimators: int
 
@@ -81,20 +80,19 @@ class _ReductionsRun(Run):
         self, missing: Mapping["_ReductionsRun", Sequence[MethodId]], stored: Record | None
     ) -> ReductionsTask:
         """One task, so that the methods share their fits."""
-        data, split, groups = self.data, self.split, self.data.dataset.groups
+        data, split = self.data, self.rows.split
+        train, test = data.read(split, any(run.reads_table for run in missing))
         train_labels, test_labels = (
-            np.searchsorted(split.classes, data.dataset.labels[rows])
-            for rows in (split.train, split.test)
+            np.searchsorted(self.rows.classes, data.dataset.labels[rows]) for rows in split
         )
-        classes = [data.classes[label] for label in split.classes]
+        classes = [data.classes[label] for label in self.rows.classes]
         return ReductionsTask(
-            cv=self.entry.cv or 5,
             methods={each.key: run.specs[each.key] for run, its in missing.items() for each in its},
             seed=self.seed,
-            train=self.features.take(split.train),
+            train=train,
             labels=train_labels,
-            groups=None if groups is None else groups[split.train],
-            test=self.features.take(split.test),
+            splitter=data.dataset.splitter(self.entry.cv or DEFAULT_FOLDS).take(split.train),
+            test=test,
             record=stored or Record(classes, data.row_numbers[split.test], test_labels),
             n_estimators=self.n_estimators,
         )
@@ -121,7 +119,6 @@ class ReductionsStudy(Study):
         self._built: dict[str, Learner] = {}
         self._built_methods: dict[tuple[str, MethodId], Method] = {}
         self._reductions: dict[str, Reduction] = {}
-        self._has_outside_learner = False
         for name, entry in self._entries.items():
             self._built[name] = self._checked_learner(entry, entry, "learners", name)
             owner = ("learners", name) if config.learners[name].search_metric else ()
@@ -141,11 +138,9 @@ class ReductionsStudy(Study):
 
     def _checked_learner(self, spec: SearchedSpec, entry: LearnerEntry, *key: str | int) -> Learner:
         with self.source.at(*key):
-            estimator = build_object(spec.kind, spec.params, self.code)
             with trying_out(spec.kind):
                 learner = build_learner(spec, entry, self.code)
-            check_outside_params(estimator)
-            self._has_outside_learner |= isinstance(learner, OutsideLearner)
+            check_outside_params(learner)
             return learner
 
     def _checked_reduction(self, entry: ReductionEntry, place: int) -> Reduction:
@@ -173,21 +168,18 @@ class ReductionsStudy(Study):
                 methods[MethodId(reduction.name, selection, key)] = spec
         return methods
 
-    def _split(self, data: PreparedData, repeat: int) -> _Repeat:
+    def _repeat(self, data: PreparedData, repeat: int) -> _Repeat:
         splits, seed = self.config.splits, self.config.seed
         if (key := (splits, repeat)) not in data.shared:
-            train, test = draw_split(data.dataset, data.settings, splits, repeat, seed)
-            classes = np.flatnonzero(
-                np.bincount(data.dataset.labels[np.concatenate([train, test])])
-            )
-            data.shared[key] = _Repeat(train, test, classes)
+            split = draw_split(data.dataset, data.settings, splits, repeat, seed)
+            classes = np.flatnonzero(np.bincount(data.dataset.labels[np.concatenate(split)]))
+            data.shared[key] = _Repeat(split, classes)
         return data.shared[key]
 
     def _first_problem(self, data: PreparedData) -> Problem:
-        train = self._split(data, 0).train
-        features = data.features.take(train)
-        labels = np.unique(data.dataset.labels[train], return_inverse=True)[1]
-        return Problem(features.filled(features.typical_row()), labels, self.config.seed)
+        split = self._repeat(data, 0).split
+        labels = np.unique(data.dataset.labels[split.train], return_inverse=True)[1]
+        return Problem(data.read(split)[0], labels, self.config.seed)
 
     def _codes(self, name: str, problem: Problem) -> dict[str, Code]:
         """Try each reduction on a set's first training rows, and return its code by name."""
@@ -211,7 +203,7 @@ class ReductionsStudy(Study):
         methods: dict[MethodId, MethodSpec],
         codes: dict[str, Code],
     ) -> Workload:
-        first = self._split(data, 0)
+        first = self._repeat(data, 0).split
         counts = np.unique(data.dataset.labels[first.train], return_counts=True)[1]
         for method, spec in methods.items():
             if (name, method) not in self._built_methods:
@@ -219,7 +211,7 @@ class ReductionsStudy(Study):
         whole = Code.multiclass(len(counts))
         built = [(self._built_methods[name, m], codes.get(m.reduction, whole)) for m in methods]
         with self.source.at("learners", name), _on(data.dataset.name):
-            cv = self._entries[name].cv or 5
+            cv = self._entries[name].cv or DEFAULT_FOLDS
             return workload(built, counts, data.dataset.X.shape[1], len(first.test), cv)
 
     def _ensemble(self, name: str) -> tuple[str, int]:
@@ -234,7 +226,6 @@ class ReductionsStudy(Study):
     def runs(self, data: PreparedData, skip: Callable[[str, str], None]) -> list[Run]:
         runs: list[Run] = []
         codes = self._codes(data.dataset.name, self._first_problem(data))
-        features = data.features.with_table(data.dataset.X if self._has_outside_learner else None)
         for name, entry in self._entries.items():
             if not (methods := self._methods(name, skip)):
                 continue
@@ -243,21 +234,28 @@ class ReductionsStudy(Study):
                     class_settings(learner.estimator.get_params(), data.classes)
             ids, work = list(methods), self._workload(data, name, methods, codes)
             specs = {method.key: spec for method, spec in methods.items()}
-            rows = data.dataset.digest, list(data.dataset.X), data.row_numbers, self.config.seed
+            rows = (
+                data.dataset.digest,
+                list(data.dataset.X),
+                data.row_numbers,
+                self.config.seed,
+                data.settings.impute,
+            )
             common = digest(*rows, self._fitting_keys[name])
             ensemble, size = self._ensemble(name)
             kin = ensemble and digest(*rows, ensemble)
+            reads_table = any(self._built_methods[name, each].reads_table for each in ids)
             for repeat in range(_n_repeats(self.config, entry, data.dataset)):
-                split = self._split(data, repeat)
+                its = self._repeat(data, repeat)
                 runs.append(
                     _ReductionsRun(
                         data=data, repeat=repeat, learner=name, methods=ids,
-                        key=digest(common, split.digest, repeat), split_digest=split.digest,
-                        n_train=len(split.train), n_test=len(split.test),
-                        n_classes=len(split.classes), n_fits=work.n_fits, cost=work.seconds,
+                        key=digest(common, its.digest, repeat), split_digest=its.digest,
+                        n_train=len(its.split.train), n_test=len(its.split.test),
+                        n_classes=len(its.classes), n_fits=work.n_fits, cost=work.seconds,
                         memory_bytes=work.memory_bytes, disk_bytes=work.disk_bytes, entry=entry,
-                        specs=specs, features=features, split=split, seed=self.config.seed,
-                        family=kin and f"{kin}/{split.digest}/{repeat}", n_estimators=size,
+                        specs=specs, reads_table=reads_table, rows=its, seed=self.config.seed,
+                        family=kin and f"{kin}/{its.digest}/{repeat}", n_estimators=size,
                     )
                 )  # fmt: skip
         return runs

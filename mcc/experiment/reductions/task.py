@@ -12,15 +12,17 @@ from mcc.common.errors import InputError
 from mcc.config.methods import MethodSpec
 from mcc.config.user_code import UserCode
 from mcc.data.features import Features
-from mcc.experiment.study import Finished
-from mcc.experiment.workers.job import reason_for
+from mcc.data.folds import Splitter
+from mcc.experiment.reductions.stored_memo import pack, unpack
+from mcc.experiment.study import Failure, Finished
+from mcc.learners.base import Query, for_all_classes
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.problem import Problem
 from mcc.results.record import CURVE_POINT, Outcome, Record
-from mcc.selection.fitting import FittedMethod, fit_method
-from mcc.selection.memo import Memo
+from mcc.selection.fitting import Tuning, fit_method
 from mcc.selection.method import Method
 from mcc.selection.prefixes import Prefixes
+from mcc.selection.resources import Resources
 from mcc.selection.strategies import MULTICLASS
 
 _LEAST_SECONDS = 1e-6
@@ -34,10 +36,10 @@ def _as_json(value: Any) -> Any:
     return json.loads(json.dumps(value, default=repr))
 
 
-def _search_details(fitted: FittedMethod, classes: Sequence[str]) -> tuple[dict, dict]:
+def _search_details(tuning: Tuning, classes: Sequence[str]) -> tuple[dict, dict]:
     """Return a search's `info` and `arrays`, as `Outcome` describes them."""
-    selected, space = fitted.selected, fitted.candidates[0][1]
-    is_listed = len(fitted.code) * len(classes) <= _MOST_NAMES_LISTED
+    selected, space = tuning.selected, tuning.candidates[0][1]
+    is_listed = len(tuning.code) * len(classes) <= _MOST_NAMES_LISTED
     offsets: dict[range, int] = {}
     candidates: list[Any] = []
     pieces = [np.empty(0, CURVE_POINT)]
@@ -51,7 +53,7 @@ def _search_details(fitted: FittedMethod, classes: Sequence[str]) -> tuple[dict,
             points["candidate"], points["score"] = offsets[stage] + np.arange(len(stage)), scores
             pieces.append(points.ravel())
     info = {
-        "subproblems": fitted.describe(classes) if is_listed else fitted.tally(),
+        "subproblems": tuning.describe(classes) if is_listed else tuning.tally(),
         "candidates": candidates,
         "validation": selected.validation,
         "search": selected.how,
@@ -65,53 +67,49 @@ class ReductionsTask:
 
     methods: dict[str, MethodSpec]
     seed: int
-    cv: int
     train: Features
     labels: Ints
     """Places in `record.classes`, some of which the training rows may lack."""
-    groups: Ints | None
+    splitter: Splitter
     test: Features
     record: Record
     n_estimators: int
-    """Of a run that has a family; otherwise 0."""
+    """The size of the learner's ensemble, if runs of other sizes may share its fits; else 0."""
 
     def _problem(self, present: Ints) -> Problem:
         if len(present) < 2:
             raise InputError("The training rows hold one class. Use more rows or more groups.")
         compact = np.full(len(self.record.classes), LEFT_OUT)
         compact[present] = np.arange(len(present))
-        typical = self.train.typical_row()
-        test = self.test.filled(typical), compact[self.record.labels]
         return Problem(
-            self.train.filled(typical), compact[self.labels], self.seed, self.cv, self.groups,
-            classes=[self.record.classes[label] for label in present], test=test,
+            self.train, compact[self.labels], self.seed, self.splitter,
+            classes=[self.record.classes[label] for label in present],
+            test=(self.test, compact[self.record.labels]),
         )  # fmt: skip
 
-    def _outcome(self, method: Method, problem: Problem, memo: Memo, threads: int) -> Outcome:
-        assert problem.test and problem.classes
-        seconds, present = memo.stopwatch(), np.unique(self.labels)
-        fitted = fit_method(method, problem, memo, threads)
-        predicted, shares = fitted.predict(problem.test[0])
-        probabilities = np.zeros((len(shares), len(self.record.classes)))
-        probabilities[:, present] = shares
+    def _outcome(self, method: Method, problem: Problem, resources: Resources) -> Outcome:
+        assert problem.classes
+        seconds, present = resources.memo.ledger.stopwatch(), np.unique(self.labels)
+        model, tuning = fit_method(method, problem, resources)
+        model = for_all_classes(model, present, len(self.record.classes))
+        probabilities = model.probabilities(Query(self.test))
         info = {"seconds": max(seconds(), _LEAST_SECONDS)}
-        outcome = Outcome(present[predicted], probabilities, info)
-        if fitted.selected.choices.any():
-            details, outcome.arrays = _search_details(fitted, problem.classes)
+        outcome = Outcome(probabilities.argmax(axis=1), probabilities, info)
+        if tuning.selected.choices.any():
+            details, outcome.arrays = _search_details(tuning, problem.classes)
             outcome.info |= details
         return outcome
 
     def __call__(self, threads: int, code: UserCode, prefixes: Prefixes | None = None) -> Finished:
-        record, problem, failures = self.record, self._problem(np.unique(self.labels)), {}
-        memo = Memo.unpack(record.memo, record.memo_scores)
-        memo.prefixes = prefixes
+        record, problem, errors = self.record, self._problem(np.unique(self.labels)), {}
+        resources = Resources(unpack(record.memo, record.memo_scores), threads, prefixes)
         for key, spec in self.methods.items():
             try:
-                record.outcomes[key] = self._outcome(spec.build(code), problem, memo, threads)
+                record.outcomes[key] = self._outcome(spec.build(code), problem, resources)
             except Exception as error:
-                failures[key] = reason_for(error)
-        record.memo, record.memo_scores = memo.pack()
-        return Finished(record, failures)
+                errors[key] = Failure.of(error)
+        record.memo, record.memo_scores = pack(resources.memo)
+        return Finished(record, errors)
 
 
 def run_family(tasks: Sequence[ReductionsTask], threads: int, code: UserCode) -> list[Finished]:

@@ -12,11 +12,10 @@ from typing import Any, NamedTuple
 from mcc.common import limits
 from mcc.common.errors import InputError
 from mcc.common.identity import digest
-from mcc.config.build import build_object, check_outside_params, registered_name
+from mcc.config.build import check_outside_params, plain_learner, registered_name
 from mcc.config.file import ConfigFile, sweep_text
 from mcc.config.stacking import LibraryEntry, StackingConfig
 from mcc.config.user_code import UserCode
-from mcc.estimators.learners import learner_of
 from mcc.learners.base import Params
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideTrainer
@@ -34,7 +33,7 @@ class Member:
     input: str = "auto"
 
     def learner(self, code: UserCode) -> Learner:
-        return learner_of(build_object(self.kind, self.params, code), input=self.input)
+        return plain_learner(self.kind, self.params, code, self.input)
 
     def microseconds(self, n_rows: int, n_columns: int) -> float:
         if self.kind not in LEARNERS:
@@ -104,9 +103,7 @@ def make_member(
 ) -> Member:
     if (kind := registered_name(kind)) in LEARNERS:
         return _built_in(kind, json.dumps(params))
-    estimator = build_object(kind, params, code)
-    learner_of(estimator)
-    check_outside_params(estimator)
+    check_outside_params(plain_learner(kind, params, code))
     return Member(kind, params, code.stamps_within({"kind": kind, "params": params}), input)
 
 

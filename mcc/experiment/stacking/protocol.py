@@ -9,8 +9,9 @@ from mcc.common.arrays import Ints
 from mcc.common.identity import digest
 from mcc.config.stacking import StackingSplits
 from mcc.data.features import Features
+from mcc.data.folds import DEFAULT_FOLDS, Split
 from mcc.data.spec import Prepare, Splits
-from mcc.data.split import Split, draw_split, n_splits
+from mcc.data.split import draw_split, n_splits
 from mcc.experiment.study import PreparedData
 from mcc.learners.problem import Problem
 
@@ -30,30 +31,30 @@ class Partition:
     @cached_property
     def key(self) -> str:
         """Of all that determines a member's predictions, but for the member itself."""
-        dataset = self.data.dataset
-        return digest(dataset.digest, list(dataset.X), self.seed, self.library, self.held_out)
+        dataset, impute = self.data.dataset, self.data.settings.impute
+        return digest(dataset.digest, list(dataset.X), impute, self.seed, *self._rows)
 
     @cached_property
     def classes(self) -> Ints:
         """The labels that occur; a sample may keep only some classes."""
         return np.unique(self.data.dataset.labels[np.concatenate([self.library, self.held_out])])
 
+    @cached_property
+    def _rows(self) -> Split:
+        return Split(self.library, self.held_out)
+
     def labels(self, rows: Ints) -> Ints:
         return np.searchsorted(self.classes, self.data.dataset.labels[rows])
 
-    def groups(self, rows: Ints) -> Ints | None:
-        return None if self.data.dataset.groups is None else self.data.dataset.groups[rows]
-
     def library_rows(self, with_table: bool = False) -> tuple[Problem, Features]:
         """Return the rows that train the library, and those for which it predicts."""
-        features = self.data.features.with_table(self.data.dataset.X if with_table else None)
-        training, held_out = features.take(self.library), features.take(self.held_out)
-        typical, labels = training.typical_row(), self.labels(self.library)
+        training, held_out = self.data.read(self._rows, with_table)
         problem = Problem(
-            training.filled(typical), labels, self.seed, groups=self.groups(self.library),
+            training, self.labels(self.library), self.seed,
+            self.data.dataset.splitter(DEFAULT_FOLDS).take(self.library),
             classes=[self.data.classes[label] for label in self.classes],
         )  # fmt: skip
-        return problem, held_out.filled(typical)
+        return problem, held_out
 
 
 def draw_partitions(data: PreparedData, splits: StackingSplits, seed: int) -> list[Partition]:

@@ -14,7 +14,7 @@ from mcc.config.common import Spec
 from mcc.config.file import ConfigFile
 from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode, is_dotted
-from mcc.data.split import Split, inner_folds
+from mcc.data.folds import Folds, Split
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.stacking.members import Library, Member, batches, read_library
 from mcc.experiment.stacking.prediction_cache import PredictionCache
@@ -32,12 +32,14 @@ LEARNER = "library"
 
 def _toy_validation(n_members: int) -> Validation:
     probabilities = np.random.default_rng(0).dirichlet(np.ones(3), size=(30, n_members))
-    return Validation(probabilities.astype(np.float32), np.arange(30) % 3, np.arange(30) % 5)
+    return Validation(
+        probabilities.astype(np.float32), np.arange(30) % 3, Folds.numbered(np.arange(30) % 5)
+    )
 
 
 def _distinct_models(library: Library, data: PreparedData) -> tuple[dict[str, Member], Ints]:
     """Return each model under its first member's name, and each member's place among them."""
-    is_numeric = not data.features.n_values.any()
+    is_numeric = not data.dataset.describe()["nominal"]
     models: dict[str, Member] = {}
     places: dict[str, int] = {}
     columns = []
@@ -86,7 +88,7 @@ class _StackingRun(Run):
             columns=self.columns,
             split=split,
             labels=labels,
-            folds=inner_folds(labels, self.study.config.cv, seed, partition.groups(train)),
+            folds=data.dataset.splitter(self.study.config.cv).take(train).folds(labels, seed),
             precedence=self._precedence(labels, seed),
             seed=seed,
             record=stored or empty,

@@ -12,10 +12,9 @@ from mcc.config.build import function_or_name
 from mcc.config.common import Spec
 from mcc.config.user_code import UserCode
 from mcc.data.features import Features
-from mcc.data.split import Split
+from mcc.data.folds import Folds, Split
 from mcc.experiment.stacking.members import Member
-from mcc.experiment.study import Finished
-from mcc.experiment.workers.job import reason_for
+from mcc.experiment.study import Failure, Finished
 from mcc.learners.problem import Problem
 from mcc.results.record import Outcome, Record
 from mcc.stacking.combiners.base import Blend, Validation, decide
@@ -54,7 +53,7 @@ class CombinersTask:
     split: Split
     labels: Ints
     """Of the rows that train the combiners, like `folds`."""
-    folds: Ints
+    folds: Folds
     precedence: Floats
     seed: int
     record: Record
@@ -84,7 +83,7 @@ class CombinersTask:
                 combiner = build_combiner(spec, code)
                 self.record.outcomes[key] = self._outcome(combiner, validation, test)
             except Exception as error:
-                failures[key] = reason_for(error)
+                failures[key] = Failure.of(error)
         return Finished(self.record, failures)
 
 

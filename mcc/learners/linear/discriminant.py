@@ -57,4 +57,6 @@ class DiscriminantTrainer(Trainer):
         weights = _solve(np.sqrt(1 - shrinkage) * residuals, ridge, means.T).T
         with np.errstate(divide="ignore"):
             log_priors = np.log(priors if priors.any() else priors + 1)
-        return Multinomial(self._points, weights, log_priors - (weights * means).sum(axis=1) / 2)
+        return Multinomial(
+            self._points.axes["linear"], weights, log_priors - (weights * means).sum(axis=1) / 2
+        )

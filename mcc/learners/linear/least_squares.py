@@ -16,13 +16,21 @@ from scipy.special import log_softmax, softmax
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Positive
 from mcc.data.features import Features
-from mcc.data.split import inner_folds
+from mcc.data.folds import Folds
 from mcc.jit import kernel
 from mcc.learners.base import Model, Models, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT, Batch
 from mcc.learners.expansions import Expansions
 from mcc.learners.linear.cholesky import factorise, solve_in_place
-from mcc.learners.points import Kernel, KernelSettings, Points, Scaling, unused_by_kernel
+from mcc.learners.linear.logistic import Multinomial
+from mcc.learners.points import (
+    Coordinates,
+    Kernel,
+    KernelSettings,
+    Points,
+    Scaling,
+    unused_by_kernel,
+)
 from mcc.learners.search import own_outputs, search_outputs
 
 
@@ -53,14 +61,15 @@ class Spectrum:
         diagonal = np.square(self._vectors) @ (1 / (self._values + alpha))
         return targets - self._scaled(targets, alpha) / (diagonal[:, None] * self._roots)
 
-    def held_out(self, targets: Floats, alpha: float, folds: Ints) -> Floats:
-        """Return each row's output from the model fitted without its fold."""
-        scaled, outputs = self._scaled(targets, alpha), np.empty(targets.shape)
-        roots = np.sqrt(self._values + alpha)
-        for rows in folds == np.unique(folds)[:, None]:
-            half = self._vectors[rows] / roots
-            correction = half.T @ np.linalg.solve(half @ half.T, scaled[rows]) / roots[:, None]
-            outputs[rows] = self._gram[rows] @ (self._roots * (scaled - self._vectors @ correction))
+    def held_out(self, targets: Floats, alpha: float, folds: Folds) -> Floats:
+        """Return the outputs of `folds.tested`, each from its own fold's model."""
+        scaled, roots = self._scaled(targets, alpha), np.sqrt(self._values + alpha)
+        outputs = np.empty((len(folds.tested), targets.shape[1]))
+        for fold, (train, test) in enumerate(folds):
+            half = self._vectors[left_out := folds.left_out(train)] / roots
+            correction = half.T @ np.linalg.solve(half @ half.T, scaled[left_out]) / roots[:, None]
+            coefficients = self._roots * (scaled - self._vectors @ correction)
+            outputs[folds.numbers == fold] = self._gram[test] @ coefficients
         return outputs
 
 
@@ -84,16 +93,21 @@ def _solve_each(gram: Floats, members: tuple, ridges: Floats, wanted: Ints, by: 
 class KernelRidgeModel(Model):
     """Each class's output, turned into probabilities by a softmax."""
 
-    points: Points
+    axes: Coordinates
     kernel: Kernel
-    rows: Ints
+    vectors: Floats
     coefficients: Floats
     offsets: Floats
     """Minus infinity for a class that had no rows."""
 
+    def trimmed(self) -> Model:
+        """A linear kernel needs no rows."""
+        if self.kernel.kind != "linear":
+            return self
+        return Multinomial(self.axes, self.coefficients.T @ self.vectors, self.offsets)
+
     def probabilities(self, query: Query) -> Floats:
-        kind = self.kernel.kind
-        rows, known = self.points.coordinates(kind, query), self.points.coordinates(kind)[self.rows]
+        rows, known = self.axes(query), self.vectors
         blocks = np.array_split(rows, 1 + len(rows) * len(known) // 2**22)
         outputs = np.vstack(
             [self.kernel.between(each, known) @ self.coefficients for each in blocks]
@@ -173,20 +187,20 @@ class LeastSquaresTrainer(Trainer):
             targets = 2.0 * labels[theirs].reshape(uses_all.sum(), -1).T - 1
             spectrum = self._spectrum(kernel, rows[theirs][: len(targets)])
             by[theirs] = spectrum.coefficients(targets, alpha).T.ravel()
-        return Expansions(self._points, kernel, bounds, rows, by, np.zeros(len(batch)))
+        return Expansions.of(self._points, kernel, bounds, rows, by, np.zeros(len(batch)))
 
     def search(
         self,
         batch: Batch,
         candidates: Sequence[Params],
-        rows: Ints | Query,
+        rows: Folds | Query,
         own: bool,
         threads: int,
     ) -> Floats | None:
         if isinstance(rows, Query) or not batch.code.others.any():
             return None
-        uses_all, every_row = batch.code.others != 0, np.arange(len(rows))
-        grid = np.empty((len(batch), len(candidates), 1, len(rows)))
+        uses_all, every_row = batch.code.others != 0, np.arange(rows.n_rows)
+        grid = np.empty((len(batch), len(candidates), 1, rows.n_rows))
         if not uses_all.all():
             others = batch.take(np.flatnonzero(~uses_all))
             grid[~uses_all] = search_outputs(self, others, candidates, rows, threads=threads)
@@ -205,26 +219,28 @@ class LeastSquaresTrainer(Trainer):
         rows = np.flatnonzero((labels != LEFT_OUT) & (self.weights > 0))
         present, compact = np.unique(labels[rows], return_inverse=True)
         spectrum, targets = self._spectrum(kernel, rows), 2 * np.eye(n_classes)[labels[rows]] - 1
-        if self.groups is None:
-            outputs = spectrum.left_out(targets, alpha)
+        tested: Ints
+        if self.splitter.has_independent_rows:
+            outputs, tested = spectrum.left_out(targets, alpha), np.arange(len(rows))
         else:
-            outputs = spectrum.held_out(
-                targets, alpha, inner_folds(compact, 5, seed, self.groups[rows])
-            )
-        factor = _sharpness(outputs[:, present], compact, self.weights[rows])
+            folds = self.splitter.take(rows).folds(compact, seed)
+            outputs, tested = spectrum.held_out(targets, alpha, folds), folds.tested
+        factor = _sharpness(outputs[:, present], compact[tested], self.weights[rows[tested]])
         offsets = np.where(np.isin(np.arange(n_classes), present), 0, -np.inf)
         coefficients = factor * spectrum.coefficients(targets, alpha)
-        return KernelRidgeModel(self._points, kernel, rows, coefficients, offsets)
+        vectors = self._points.coordinates(kernel.kind, rows)
+        return KernelRidgeModel(
+            self._points.axes[kernel.kind], kernel, vectors, coefficients, offsets
+        )
 
     def out_of_fold(
-        self, labels: Ints, n_classes: int, params: Params, seed: int, folds: Ints
+        self, labels: Ints, n_classes: int, params: Params, seed: int, folds: Folds
     ) -> Floats:
         """In closed form, but for the sharpening: one factor, chosen on all folds together."""
-        held = folds >= 0
-        is_spread = all(np.isin(labels, labels[folds != at]).all() for at in np.unique(folds[held]))
-        if not (held.any() and is_spread and self.weights.all()):
+        held, is_spread = folds.tested, all(np.isin(labels, labels[t]).all() for t, _ in folds)
+        if not (len(held) and is_spread and self.weights.all()):
             return super().out_of_fold(labels, n_classes, params, seed, folds)
         kernel, alpha = self._candidate(params)
         spectrum = self._spectrum(kernel, np.arange(len(labels)))
-        outputs = spectrum.held_out(2 * np.eye(n_classes)[labels] - 1, alpha, folds)[held]
+        outputs = spectrum.held_out(2 * np.eye(n_classes)[labels] - 1, alpha, folds)
         return softmax(_sharpness(outputs, labels[held], self.weights[held]) * outputs, axis=1)

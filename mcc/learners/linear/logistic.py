@@ -16,7 +16,7 @@ from mcc.learners.batch import LEFT_OUT, Batch
 from mcc.learners.code import bounds_of
 from mcc.learners.expansions import Expansions
 from mcc.learners.linear.newton import fit_each
-from mcc.learners.points import Kernel, Points, Scaling
+from mcc.learners.points import Coordinates, Kernel, Points, Scaling
 
 _MOST_NEWTON_WEIGHTS = 600
 """Past this many weights, a multinomial model's Hessian costs more than L-BFGS's many steps."""
@@ -33,13 +33,12 @@ class LogisticSettings(Settings):
 class Multinomial(Model):
     """One model of all classes."""
 
-    points: Points
+    axes: Coordinates
     weights: Floats
     intercepts: Floats
 
     def probabilities(self, query: Query) -> Floats:
-        rows = self.points.coordinates("linear", query)
-        return softmax(rows @ self.weights.T + self.intercepts, axis=1)
+        return softmax(self.axes(query) @ self.weights.T + self.intercepts, axis=1)
 
 
 class LogisticTrainer(Trainer):
@@ -78,7 +77,7 @@ class LogisticTrainer(Trainer):
         biases = fit_each(X, gram, tuple(members), costs, bounds, terms, by)
         if not np.isfinite(biases).all():
             raise InputError("Logistic regression did not converge. Lower C, or standardize.")
-        return Expansions(self._points, Kernel(), bounds, terms, by, biases)
+        return Expansions.of(self._points, Kernel(), bounds, terms, by, biases)
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
         """One multinomial model has no subproblems to share work with, so scikit-learn fits it."""
@@ -95,4 +94,4 @@ class LogisticTrainer(Trainer):
             model.fit(X[used], labels[used], sample_weight=self.weights[used])
             fitted = present[-len(model.coef_) :]
             weights[fitted], intercepts[fitted] = model.coef_, model.intercept_
-        return Multinomial(self._points, weights, intercepts)
+        return Multinomial(self._points.axes["linear"], weights, intercepts)

@@ -15,8 +15,7 @@ from scipy.special import expit
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Count, Flag, Number, PositiveCount, Settings
-from mcc.data.features import Features
-from mcc.data.onehot import OneHot
+from mcc.data.scaling import RangeScaler
 from mcc.learners.base import Model, Params, Query, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.lanes import WIDTH, aligned_empty
@@ -25,20 +24,6 @@ from mcc.learners.mlp.kernels import SATURATION, train_epochs
 INITIAL_WEIGHT = 0.05
 UPDATES_PER_CALL = 10**8
 """Compiled code cannot be interrupted, so it returns after about this many vector updates."""
-
-
-class RangeScaler:
-    """One-hot numbers whose training values span [low, 1]. A constant column becomes 0."""
-
-    def __init__(self, training: Features, low: float) -> None:
-        self._one_hot = OneHot(training)
-        numbers = self._one_hot.transform(training)
-        self._least, span = numbers.min(axis=0), np.ptp(numbers, axis=0)
-        self._scale = (1 - low) / np.where(span > 0, span, np.inf)
-        self._low = np.where(span > 0, low, 0.0)
-
-    def transform(self, features: Features) -> Floats:
-        return (self._one_hot.transform(features) - self._least) * self._scale + self._low
 
 
 @dataclass(frozen=True)
@@ -152,7 +137,7 @@ class NetworkTrainer(Trainer):
         """Return just what `fit` would for each setting, for a fraction of the work."""
         rows = np.random.default_rng(seed).permutation(np.flatnonzero(labels != LEFT_OUT))
         training = self.features.take(rows)
-        scaler = RangeScaler(training, low=-1.0)
+        scaler = RangeScaler.fit(training, low=-1.0)
         numbers = scaler.transform(training).astype(np.float32)
         weights = (self.weights[rows] / self.weights[rows].mean()).astype(np.float32)
 

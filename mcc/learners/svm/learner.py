@@ -9,6 +9,7 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.limits import MEMORY_MB, fits_in_memory
 from mcc.common.settings import Positive
 from mcc.data.features import Features
+from mcc.data.folds import Folds
 from mcc.learners.base import Models, Params, Query, Trainer
 from mcc.learners.batch import Batch, Members
 from mcc.learners.code import ranges
@@ -110,13 +111,13 @@ class SVMTrainer(Trainer):
             beta, biases = _solve_apart(points, batch, self.weights, kernel, cost)
         if kernel.kind == "rbf":  # It was solved for k - 1, and beta adds up to only about 0.
             biases -= np.bincount(members.owners, beta, len(batch))
-        return Expansions(self._points, kernel, bounds, rows, beta, biases)
+        return Expansions.of(self._points, kernel, bounds, rows, beta, biases)
 
     def search(
         self,
         batch: Batch,
         candidates: Sequence[Params],
-        rows: Ints | Query,
+        rows: Folds | Query,
         own: bool,
         threads: int,
     ) -> Floats | None:
@@ -128,7 +129,7 @@ class SVMTrainer(Trainer):
         chosen, by_kind = [self._candidate(each) for each in candidates], []
         kinds = np.array([kernel.kind for kernel, _ in chosen])
         for kind in np.unique(kinds):
-            scored = self._points.coordinates(kind, rows) if isinstance(rows, Query) else rows
+            scored = self._points.axes[kind](rows) if isinstance(rows, Query) else rows.numbers
             its = [each for each in chosen if each[0].kind == kind]
             points = self._points.coordinates(kind)
             by_kind.append(

@@ -6,6 +6,7 @@ coupling of Wu, Lin & Weng (2004). Inputs are scaled to [0, 1].
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
@@ -15,64 +16,84 @@ from pydantic import Field
 from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import notice
 from mcc.common.settings import Number, Positive, PositiveCount, Settings
-from mcc.data.split import inner_folds
-from mcc.learners.base import Model, Params, Query, Trainer
+from mcc.data.folds import Folds
+from mcc.data.scaling import RangeScaler
+from mcc.learners.base import Model, Params, Query, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT, Members
 from mcc.learners.calibration import calibrated, fit_calibrators
 from mcc.learners.coupling import couple_by_least_squares
-from mcc.learners.mlp.network import RangeScaler
 from mcc.learners.points import unused_by_kernel
 from mcc.learners.svm.pair import STEPS_PER_ROW, LibsvmKernel, PairFit, fit_pair
 
 
-class _TrainingRows:
+@dataclass(frozen=True, eq=False)
+class ClassRows:
     """The scaled rows of each class that has any, which all the models of one fit share."""
 
-    def __init__(self, scaler: RangeScaler, by_class: dict[int, Floats], n_classes: int) -> None:
-        self.scaler, self.by_class, self.n_classes = scaler, by_class, n_classes
+    scaler: RangeScaler
+    rows: list[Floats]
 
     def kernel_blocks(self, kernel: LibsvmKernel, query: Query) -> list[Floats]:
         def compute() -> list[Floats]:
             numbers = self.scaler.transform(query.features)
-            return [kernel.between(rows, numbers) for rows in self.by_class.values()]
+            return [kernel.between(rows, numbers) for rows in self.rows]
 
         return query.shared((self, kernel), compute)
 
 
+@dataclass(frozen=True, eq=False)
 class KernelSVM(Model):
     """The calibrated models of all pairs of classes under one kernel."""
 
-    def __init__(self, kernel: LibsvmKernel, training: _TrainingRows) -> None:
-        self._kernel, self._training = kernel, training
-        n_present = len(training.by_class)
-        # betas[i][j] holds the multipliers of class i's rows in its model against class j.
-        self._betas = [np.zeros((n_present, len(rows))) for rows in training.by_class.values()]
-        self._pairs: dict[tuple[int, int], tuple[float, Floats]] = {}
+    kernel: LibsvmKernel
+    training: ClassRows
+    betas: list[Floats]
+    """betas[i][j] holds the multipliers of class i's rows in its model against class j."""
+    biases: Floats
+    """Of each pair i < j, at [i, j], like `sigmoids`."""
+    sigmoids: Floats
+
+    @classmethod
+    def empty(cls, kernel: LibsvmKernel, training: ClassRows) -> "KernelSVM":
+        n = len(training.rows)
+        betas: list[Floats] = [np.zeros((n, len(rows))) for rows in training.rows]
+        return cls(kernel, training, betas, np.zeros((n, n)), np.zeros((n, n, 2)))
 
     def add_pair(self, i: int, j: int, signs: Floats, fit: PairFit) -> None:
-        beta, bias, _ = fit.solution
-        self._betas[i][j], self._betas[j][i] = beta[signs > 0], beta[signs < 0]
-        members, weights = Members.of_one(1 * (signs > 0)), np.ones(len(signs))
-        self._pairs[i, j] = (
-            bias,
-            fit_calibrators("platt", fit.held_out_scores[None], members, weights),
+        beta, self.biases[i, j], _ = fit.solution
+        self.betas[i][j], self.betas[j][i] = beta[signs > 0], beta[signs < 0]
+        members, weights = (
+            Members.of_one(1 * (signs[fit.scored_rows] > 0)),
+            np.ones(len(fit.scored_rows)),
         )
+        self.sigmoids[i, j] = fit_calibrators("platt", fit.held_out_scores[None], members, weights)[
+            0, 0
+        ]
+
+    def trimmed(self) -> "KernelSVM":
+        """Keep the support vectors alone or, for a linear kernel, a weight for each column."""
+        rows, betas = [], []
+        for own, beta in zip(self.training.rows, self.betas, strict=True):
+            is_linear, kept = self.kernel.kernel == "linear", beta.any(axis=0)
+            if not kept.any():  # scikit-learn's kernels need a row.
+                own, kept = 0 * own, np.arange(len(own)) == 0
+            rows.append(np.eye(own.shape[1]) if is_linear else own[kept])
+            betas.append(beta @ own if is_linear else beta[:, kept])
+        return replace(self, training=replace(self.training, rows=rows), betas=betas)
 
     def margins(self, query: Query) -> dict[tuple[int, int], Floats]:
         """Return each pair's decision values, positive for its first class."""
-        blocks = self._training.kernel_blocks(self._kernel, query)
-        sums = [betas @ block for betas, block in zip(self._betas, blocks, strict=True)]
-        return {(i, j): sums[i][j] + sums[j][i] + bias for (i, j), (bias, _) in self._pairs.items()}
+        blocks = self.training.kernel_blocks(self.kernel, query)
+        sums = [betas @ block for betas, block in zip(self.betas, blocks, strict=True)]
+        pairs = combinations(range(len(sums)), 2)
+        return {(i, j): sums[i][j] + sums[j][i] + self.biases[i, j] for i, j in pairs}
 
     def probabilities(self, query: Query) -> Floats:
-        present = list(self._training.by_class)
-        pairwise = np.zeros((len(present), len(present), len(query.features)))
+        pairwise = np.zeros((len(self.betas), len(self.betas), len(query.features)))
         for (i, j), margin in self.margins(query).items():
-            pairwise[i, j] = calibrated(margin, self._pairs[i, j][1])
+            pairwise[i, j] = calibrated(margin, self.sigmoids[i, j])
             pairwise[j, i] = 1 - pairwise[i, j]
-        probabilities = np.zeros((len(query.features), self._training.n_classes))
-        probabilities[:, present] = couple_by_least_squares(pairwise.transpose(2, 0, 1))
-        return probabilities
+        return couple_by_least_squares(pairwise.transpose(2, 0, 1))
 
 
 class KernelSVMSettings(Settings):
@@ -108,38 +129,36 @@ class KernelSVMTrainer(Trainer):
         """Return just what `fit` would for each setting. Those of one kernel share their work."""
         used = labels != LEFT_OUT
         features, labels = self.features.take(used), labels[used]
-        scaler = RangeScaler(features, low=0.0)
+        scaler = RangeScaler.fit(features, low=0.0)
         numbers = scaler.transform(features)
-        folds = inner_folds(labels, 5, seed, None if self.groups is None else self.groups[used])
-        by_class = {label: numbers[labels == label] for label in np.unique(labels)}
-        training = _TrainingRows(scaler, by_class, n_classes)
-        class_folds = [folds[labels == label] for label in by_class]
-
-        models: list[Model] = []
+        folds, present = self.splitter.take(used).folds(labels, seed), np.unique(labels)
+        members = [np.flatnonzero(labels == label) for label in present]
+        training, models = ClassRows(scaler, [numbers[rows] for rows in members]), []
         by_kernel: dict[LibsvmKernel, list[tuple[KernelSVM, tuple[float, float]]]] = defaultdict(
             list
         )
         for settings in map(self.settings, each):
             kernel = LibsvmKernel(settings.kernel, settings.gamma, settings.degree, settings.coef0)
-            models.append(model := KernelSVM(kernel, training))
+            models.append(model := KernelSVM.empty(kernel, training))
             by_kernel[kernel].append((model, (settings.C, settings.tol)))
         for kernel, entries in by_kernel.items():
-            _fit_pairs(kernel, list(by_class.values()), class_folds, entries)
-        return models
+            _fit_pairs(kernel, numbers, members, folds, entries)
+        return [for_all_classes(model, present, n_classes) for model in models]
 
 
 def _fit_pairs(
     kernel: LibsvmKernel,
-    rows: Sequence[Floats],
-    folds: Sequence[Ints],
+    numbers: Floats,
+    members: Sequence[Ints],
+    folds: Folds,
     entries: Sequence[tuple[KernelSVM, tuple[float, float]]],
 ) -> None:
-    """`rows` and `folds` have an item for each class; `entries` pair a model with (C, tol)."""
-    capped = False
-    for i, j in combinations(range(len(rows)), 2):
-        signs = np.repeat([1.0, -1.0], [len(rows[i]), len(rows[j])])
-        its_rows, its_folds = np.vstack([rows[i], rows[j]]), np.hstack([folds[i], folds[j]])
-        fits = fit_pair(kernel, its_rows, signs, its_folds, [setting for _, setting in entries])
+    """`members` holds each class's rows, and `entries` pair a model with its (C, tol)."""
+    capped, settings = False, [setting for _, setting in entries]
+    for i, j in combinations(range(len(members)), 2):
+        signs = np.repeat([1.0, -1.0], [len(members[i]), len(members[j])])
+        rows = np.concatenate([members[i], members[j]])
+        fits = fit_pair(kernel, numbers[rows], signs, folds.take(rows), settings)
         for (model, _), fit in zip(entries, fits, strict=True):
             model.add_pair(i, j, signs, fit)
             capped |= fit.capped

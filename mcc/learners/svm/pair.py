@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.common.errors import InputError
 from mcc.common.limits import fits_in_memory
+from mcc.data.folds import Folds
 from mcc.learners.lanes import aligned_empty, padded
 from mcc.learners.svm import smo
 
@@ -52,6 +53,7 @@ class PairFit(NamedTuple):
 
     solution: Solution
     held_out_scores: Floats
+    scored_rows: Ints
     capped: bool
 
 
@@ -107,7 +109,7 @@ class _InMemory:
         ladder = _Ladder(self._gram, self._diagonal, self._signs, used)
         return [ladder.solve(*setting) for setting in settings]
 
-    def scores(self, rows: Bools, solutions: Sequence[Solution]) -> list[Floats]:
+    def scores(self, rows: Ints, solutions: Sequence[Solution]) -> list[Floats]:
         block = self._matrix[rows]
         return [block @ solution.beta + solution.bias for solution in solutions]
 
@@ -131,9 +133,9 @@ class _RowByRow:
     def solve(self, used: Bools, settings: Sequence[tuple[float, float]]) -> list[Solution]:
         return [self._solve_one(used, *setting) for setting in settings]
 
-    def scores(self, rows: Bools, solutions: Sequence[Solution]) -> list[Floats]:
+    def scores(self, rows: Ints, solutions: Sequence[Solution]) -> list[Floats]:
         pieces = []
-        for part in np.array_split(self._numbers[rows], 1 + rows.sum() // 256):
+        for part in np.array_split(self._numbers[rows], 1 + len(rows) // 256):
             block = self._kernel.between(part, self._numbers)
             pieces.append([block @ solution.beta + solution.bias for solution in solutions])
         return list(np.hstack(pieces))
@@ -143,21 +145,20 @@ def fit_pair(
     kernel: LibsvmKernel,
     numbers: Floats,
     signs: Floats,
-    folds: Ints,
+    folds: Folds,
     settings: Sequence[tuple[float, float]],
 ) -> list[PairFit]:
-    """Fit each (cost, tolerance). Scores are out-of-fold, or in-sample if a class has one fold."""
+    """Fit each (cost, tolerance). Scores are out of fold, unless a fold lacks a class."""
     fits = fits_in_memory(20 * len(signs) ** 2)
     problem = (_InMemory if fits else _RowByRow)(kernel, numbers, signs)
-    every_row = np.ones(len(signs), dtype=bool)
-    solutions = problem.solve(every_row, settings)
+    solutions, rows = problem.solve(np.ones(len(signs), bool), settings), folds.tested
     capped = np.array([solution.steps_left <= 0 for solution in solutions])
-    scores = np.empty((len(settings), len(signs)))
-    if min(len(np.unique(folds[signs == sign])) for sign in (-1, 1)) == 1:
-        scores[:] = problem.scores(every_row, solutions)
-    else:
-        for held in folds == np.unique(folds)[:, None]:
-            without = problem.solve(~held, settings)
-            scores[:, held] = problem.scores(held, without)
+    if all(len(set(signs[side])) == 2 for side in (rows, *(train for train, _ in folds))):
+        scores = np.empty((len(settings), len(rows)))
+        for fold, (train, test) in enumerate(folds):
+            without = problem.solve(~folds.left_out(train), settings)
+            scores[:, folds.numbers == fold] = problem.scores(test, without)
             capped |= [solution.steps_left <= 0 for solution in without]
-    return [PairFit(*each) for each in zip(solutions, scores, capped, strict=True)]
+    else:
+        scores = np.array(problem.scores(rows := np.arange(len(signs)), solutions))
+    return [PairFit(a, b, rows, c) for a, b, c in zip(solutions, scores, capped, strict=True)]

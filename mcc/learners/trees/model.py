@@ -1,10 +1,13 @@
 """Prediction with one tree, or with the mean of many, for 64 rows at a time."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, is_floats, is_within, require
 from mcc.jit import INNER, int64, kernel, kernel_with
 from mcc.learners.base import Model, Models, Query
 from mcc.learners.trees.bits import WORD, add_where, which_below
@@ -100,6 +103,23 @@ class Trees(Model):
     links: Ints
     mixtures: Floats
 
+    def check(self) -> None:
+        n_tests, (n_mixtures, n_classes) = len(self.columns), self.mixtures.shape
+        links = np.concatenate([self.roots, self.links])
+        require(is_floats(self.thresholds, n_tests) and is_floats(self.mixtures, -1, -1))
+        require(len(self.links) == 2 * n_tests and is_within(self.columns, 0, 2**24))
+        require(is_within(links, -n_classes - n_mixtures, n_tests) and len(self.roots))
+        inner = np.flatnonzero(self.links >= 0)
+        edges = np.ones(len(inner)), (inner // 2, self.links[inner])
+        graph = sparse.csr_array(edges, (n_tests, n_tests))
+        # A row would never leave a cycle of tests.
+        n_parts = csgraph.connected_components(graph, connection="strong", return_labels=False)
+        require(n_parts == n_tests and not graph.diagonal().any())
+
+    @cached_property
+    def _n_columns(self) -> int:
+        return int(self.columns.max(initial=0)) + 1
+
     def probabilities(self, query: Query) -> Floats:
         sums = self.no_frequencies(query)
         self.add_frequencies(query, 1.0, sums)
@@ -110,6 +130,8 @@ class Trees(Model):
 
     def add_frequencies(self, query: Query, weight: float, sums: Floats) -> None:
         """Add `weight` times every tree's frequencies to the (groups, classes, rows) `sums`."""
+        require(self._n_columns <= query.features.values.shape[1])
+        require(len(sums) and sums.shape[1] == self.mixtures.shape[1])
         trees = self.roots, self.columns, self.thresholds, self.links, self.mixtures
         blocks = query.shared("rows in blocks", lambda: _in_blocks(query.features.values))
         _add_frequencies(trees, blocks, weight, sums)

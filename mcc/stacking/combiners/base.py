@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints
+from mcc.data.folds import Folds
 from mcc.reductions.decoding import settle
 
 
@@ -16,8 +17,8 @@ class Validation:
     probabilities: Floats
     """(rows, members, classes)."""
     labels: Ints
-    folds: Ints
-    """Each row's fold, for a combiner that cross-validates."""
+    folds: Folds
+    """For a combiner that cross-validates."""
     seed: int = 0
     weights: Floats | None = None
     """Of the rows, with a mean of 1. Only the log-linear pool is ever given unequal ones."""
@@ -29,7 +30,7 @@ class Validation:
 
 
 class Combination:
-    """A fitted combiner. It pickles."""
+    """A fitted combiner."""
 
     def scores(self, probabilities: Floats) -> Floats:
         """Return (rows, classes) scores from (rows, members, classes). The highest score wins."""
@@ -56,12 +57,14 @@ class Blend(Combination):
         return np.einsum(subscripts, probabilities, self.weights) + self.intercepts
 
 
-def decide(scores: Floats, precedence: Floats) -> tuple[Ints, Floats]:
-    """Return classes and probabilities. Ties go by `precedence`: (1 or rows, classes).
-
-    Scores are clipped at 0 and normalised. In a row with none above 0, the highest takes all.
-    """
+def as_support(scores: Floats) -> Floats:
+    """Clip scores at 0. In a row with none above 0, the highest takes all."""
     support = np.maximum(scores, 0.0, order="C")
     hopeless = ~support.any(axis=1)
     support[hopeless] = scores[hopeless] == scores[hopeless].max(axis=1, keepdims=True)
-    return settle(support, precedence, False)
+    return support
+
+
+def decide(scores: Floats, precedence: Floats) -> tuple[Ints, Floats]:
+    """Return classes and probabilities. Ties go by `precedence`: (1 or rows, classes)."""
+    return settle(as_support(scores), precedence, False)

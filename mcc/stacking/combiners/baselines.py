@@ -1,5 +1,7 @@
 """The baselines of Reid (2010), Section 3.3.2: the best member, the vote and the average."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from mcc.common.arrays import Floats
@@ -20,6 +22,7 @@ def average(validation: Validation) -> Blend:
     return Blend.of_members(np.full(n_members, 1 / n_members), n_classes)
 
 
+@dataclass(frozen=True)
 class MajorityVote(Combination):
     """A class's score is its share of the votes. An undecided member splits its vote."""
 

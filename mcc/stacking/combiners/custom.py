@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError
 from mcc.stacking.combiners.base import Combination, Validation
 
@@ -17,11 +17,16 @@ class Custom(Combination):
 
     combine: Callable[..., Any]
     params: Mapping[str, Any]
-    validation: Validation
+    probabilities: Floats
+    labels: Ints
+
+    @classmethod
+    def fit(cls, combine: Any, params: Mapping[str, Any], validation: Validation) -> "Custom":
+        return cls(combine, params, validation.probabilities, validation.labels)
 
     def scores(self, probabilities: Floats) -> Floats:
         # Copies, so that a function which writes to its arguments harms no other combiner.
-        known, labels = self.validation.probabilities.copy(), self.validation.labels.copy()
+        known, labels = self.probabilities.copy(), self.labels.copy()
         scores = np.asarray(self.combine(known, labels, probabilities.copy(), **self.params))
         shape = len(probabilities), probabilities.shape[2]
         if scores.shape != shape or scores.dtype.kind not in "biuf":

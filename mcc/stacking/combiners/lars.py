@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints
+from mcc.data.folds import Folds
 from mcc.jit import INLINED, INNER, kernel, kernel_with
 from mcc.stacking.combiners.base import Blend, Validation
 from mcc.stacking.combiners.design import Design, DistinctColumns
@@ -209,13 +210,13 @@ def _fits(
     return np.array(weights), np.array(intercepts), path
 
 
-def _best_fraction(columns: DistinctColumns, target: Floats, folds: Ints, grid: Floats) -> int:
+def _best_fraction(columns: DistinctColumns, target: Floats, folds: Folds, grid: Floats) -> int:
     """Each fold's fractions are of its own saturated fit, as in `cv.lars`."""
     errors = np.zeros(len(grid))
-    for fold in np.unique(folds):
-        if len(grid) > 1 and not (held := folds == fold).all():
-            weights, intercepts, _ = _fits(columns, target, np.flatnonzero(~held), grid)
-            misses = columns.values[held] @ weights.T + intercepts - target[held, None]
+    for train, test in folds:
+        if len(grid) > 1 and len(train):
+            weights, intercepts, _ = _fits(columns, target, train, grid)
+            misses = columns.values[test] @ weights.T + intercepts - target[test, None]
             errors += np.square(misses).sum(axis=0)
     return int(errors.argmin())
 

@@ -10,7 +10,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mcc.common.arrays import Bools, Floats, Ints
+from mcc.common.arrays import Floats
+from mcc.data.folds import Folds, Split
 from mcc.stacking.combiners.base import Blend, Validation
 from mcc.stacking.combiners.design import Design, DistinctColumns
 from mcc.stacking.combiners.elastic_net import elastic_net_path
@@ -25,7 +26,7 @@ HOPELESS_FACTOR = 10
 class _Regression:
     """One set of inputs, to be fitted to any target. Targets share the decompositions."""
 
-    def __init__(self, inputs: Floats, folds: Ints, path: Path) -> None:
+    def __init__(self, inputs: Floats, folds: Folds, path: Path) -> None:
         self._columns = DistinctColumns(inputs)
         self._folds, self._path = folds, path
 
@@ -34,18 +35,17 @@ class _Regression:
         return Design(self._columns.values, self._columns.copies)
 
     @cached_property
-    def _fold_designs(self) -> list[tuple[Bools, Design]]:
-        masks = [self._folds == fold for fold in np.unique(self._folds)]
+    def _fold_designs(self) -> list[tuple[Split, Design]]:
         values, copies = self._columns.values, self._columns.copies
-        return [(held, Design(values[~held], copies)) for held in masks if not held.all()]
+        return [(f, Design(values[f.train], copies)) for f in self._folds if len(f.train)]
 
     def _fold_errors(
-        self, held: Bools, design: Design, target: Floats, penalties: Sequence[float]
+        self, fold: Split, design: Design, target: Floats, penalties: Sequence[float]
     ) -> Iterator[float]:
-        inputs, mean = self._columns.values[held], target[~held].mean()
-        for scaled in self._path(design, target[~held] - mean, penalties):
+        inputs, mean = self._columns.values[fold.test], target[fold.train].mean()
+        for scaled in self._path(design, target[fold.train] - mean, penalties):
             weights, intercept = design.unscaled(scaled, mean)
-            yield np.square(inputs @ weights + intercept - target[held]).sum()
+            yield np.square(inputs @ weights + intercept - target[fold.test]).sum()
 
     def errors(self, target: Floats, penalties: Sequence[float], stop_early: bool) -> Floats:
         """Return each penalty's out-of-fold squared error, or infinity if it was not reached."""

@@ -118,7 +118,7 @@ COMBINERS = {
 def make_combiner(kind: str | Callable[..., Any], params: Mapping[str, Any]) -> Combiner:
     """Return the combiner of a name, with its settings checked, or of a user's function."""
     if callable(kind):
-        return partial(Custom, kind, dict(params))
+        return partial(Custom.fit, kind, dict(params))
     if not isinstance(kind, str) or kind not in COMBINERS:
         raise InputError(f"There is no combiner {kind!r}. {suggest(kind, COMBINERS)}")
     entry = COMBINERS[kind]

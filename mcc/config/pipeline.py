@@ -5,10 +5,9 @@ from pathlib import Path
 from sklearn.pipeline import Pipeline
 
 from mcc.common.errors import InputError, suggest
-from mcc.config.build import build_object, build_value, function_or_name
 from mcc.config.file import ConfigFile
-from mcc.config.methods import build_criterion
-from mcc.config.reductions import LearnerEntry, ReductionEntry, ReductionsConfig
+from mcc.config.methods import MethodSpec
+from mcc.config.reductions import ReductionsConfig
 from mcc.config.user_code import UserCode
 from mcc.data.spec import DatasetEntry
 from mcc.estimators.columns import DropColumns
@@ -24,37 +23,6 @@ def _column_steps(entries: list[DatasetEntry]) -> list[tuple[str, DropColumns]]:
     by_all = set.intersection(*unused)
     targets = set.intersection(*({each.target} if each.target else set() for each in entries))
     return [("columns", DropColumns(sorted(by_all | targets), sorted(set.union(*unused) - by_all)))]
-
-
-def classifier_of(
-    config: ReductionsConfig,
-    entry: LearnerEntry,
-    chosen: ReductionEntry,
-    selection: str,
-    code: UserCode,
-) -> ReductionClassifier:
-    """Return the unfitted classifier of one method of a config."""
-    rest = chosen.rest_learner
-    criterion = build_criterion(entry, code)
-    return ReductionClassifier(
-        build_object(entry.kind, entry.params, code),
-        function_or_name(chosen.kind, code),
-        build_value(entry.search, code),
-        selection,
-        entry.cv,
-        reduction_params=chosen.params or None,
-        rest_estimator=rest and build_object(rest.kind, rest.params, code),
-        rest_search=rest and build_value(rest.search, code),
-        calibration=entry.calibration,
-        search_metric=criterion.metric,
-        search_ties=criterion.ties,
-        ties=config.ties,
-        balanced=entry.class_weight == "balanced",
-        input=entry.input,
-        random_state=config.seed,
-        n_candidates=entry.n_candidates,
-        rest_candidates=rest.n_candidates if rest else None,
-    )
 
 
 def from_config(
@@ -80,5 +48,6 @@ def from_config(
     check_selection(selection)
     if is_oracle(selection):
         raise InputError(f"{selection} needs the test rows. Choose another selection.")
-    classifier = classifier_of(config, entry, reductions[reduction], selection, code)
+    spec = MethodSpec(entry, reductions[reduction], selection, config.ties, config.seed)
+    classifier = ReductionClassifier._of(spec.build(code), entry.cv or config.cv, config.seed)
     return Pipeline([*_column_steps(config.datasets), ("classifier", classifier)])

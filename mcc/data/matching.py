@@ -1,0 +1,63 @@
+"""The one rule by which a value is found among a column's categories or the classes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from mcc.common.arrays import Ints
+from mcc.data.formats.table import cell_text
+
+Value = str | int | float | bool
+
+
+def plain(value: Any) -> Value:
+    """Return a category or a label as JSON can hold it."""
+    value = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+    return value if isinstance(value, Value) else cell_text(value)
+
+
+def _meaning(text: str) -> float | None:
+    """Return the number that a text spells, if a float can tell it from its neighbours."""
+    try:
+        number = float({"false": "0", "true": "1"}.get(text.lower(), text))
+    except ValueError:
+        return None
+    return number if abs(number) < 2**53 else None
+
+
+def _is_retyped(value: Any) -> bool:
+    """Say whether a program may have respelt it: pandas writes 7.0 for 7, and Excel TRUE."""
+    return not isinstance(value, str) or value.endswith(".0") or value.isalpha()
+
+
+def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
+    """Return each value's place among the `known` ones, or -1.
+
+    1, 1.0 and "1" are the same, since a gap or a file changes a column's type. The texts "7" and
+    "007" differ. A value that could be either of two known ones is neither.
+    """
+    exact = {str(each): place for place, each in enumerate(known)}
+
+    @cache
+    def alike() -> dict[Any, list[int]]:
+        places = defaultdict(list)
+        for place, text in enumerate(map(cell_text, known)):
+            for key in {text, _meaning(text)} - {None}:
+                places[key].append(place)
+        return places
+
+    def place_of(value: Any) -> int:
+        if str(value) in exact:
+            return exact[str(value)]
+        text = cell_text(value)
+        found = alike().get(text) or [
+            place
+            for place in alike().get(_meaning(text), ())
+            if _is_retyped(value) or _is_retyped(known[place])
+        ]
+        return found[0] if len(found) == 1 else -1
+
+    return np.array([place_of(value) for value in values], dtype=np.int64)
