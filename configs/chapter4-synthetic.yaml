@@ -3,8 +3,9 @@ name: chapter4-synthetic
 datasets: [builtin:synthetic-linear, builtin:synthetic-sinusoidal]
 prepare: {max_rows: 450}    # each repeat draws afresh from a large pool
 splits: {repeats: 10}
+search_ties: first
 learners:
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
 reductions: [ova, ova-hamming, all-pairs]
 selection: [shared, independent]
 ties: random

@@ -31,8 +31,9 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 10}
+search_ties: first
 learners:
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
 reductions: [ova, all-pairs, ova-hamming, all-pairs-squared]
 selection: [shared, independent, shared-sub, shared-oracle, independent-oracle]
 ties: random

@@ -32,7 +32,7 @@ prepare:
   rows_per_class: 20
 splits: {repeats: 10}
 learners:
-  svm: {kind: svm, search: svm121, repeats: 5}
+  svm: {kind: svm, params: {standardize: true}, search: svm121, repeats: 5}
 reductions:
   - vpc
   - {kind: ht, params: {tolerance: 0.001}}    # stops where Weka's does

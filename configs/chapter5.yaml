@@ -31,11 +31,12 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 10}
+search_ties: first
 learners:
   j48: {kind: c45}
   knn: {kind: knn}
   rf: {kind: forest, params: {n_estimators: 100}}
-  svm: {kind: svm, search: svm121, repeats: 5}
+  svm: {kind: svm, params: {standardize: true}, search: svm121, repeats: 5}
 reductions:
   - multi
   - vpc

@@ -31,14 +31,16 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 2}
+search_ties: first
 learners:    # the SVMs and logistic regression standardise their columns
-  linear-svm: {kind: svm, params: {kernel: linear}, calibration: as-needed}
-  logistic: {kind: logistic}
+  linear-svm: {kind: svm, params: {standardize: true, kernel: linear}, calibration: as-needed}
+  logistic: {kind: logistic, params: {standardize: true}}
   bayes: {kind: sklearn.naive_bayes.GaussianNB}
   j48: {kind: c45}
   rf: {kind: forest}
   svm:
     kind: svm
+    params: {standardize: true}
     calibration: as-needed    # votes read the margins; dcs and drcw get Platt's probabilities
     search: {C: [1, 8, 64], gamma: [0.001953125, 0.015625, 0.125]}
 reductions: [kde-tuned, kde, vpc, nest, dcs, drcw]

@@ -31,10 +31,12 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 5}
+search_ties: first
 learners:
   rf: {kind: forest}
   svm:
     kind: svm
+    params: {standardize: true}
     search:
       C: [0.25, 2, 16, 128, 1024]
       gamma: [0.00048828125, 0.00390625, 0.03125, 0.25, 2]

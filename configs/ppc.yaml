@@ -7,11 +7,12 @@ datasets: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin
   builtin:synthetic-linear, builtin:synthetic-sinusoidal, builtin:synthetic-noisy]
 prepare: {max_rows: 300}
 splits: {repeats: 5}
+search_ties: first
 learners:
   j48: {kind: c45}
   knn: {kind: knn}
   rf: {kind: forest}
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
 reductions: [multi, vpc, ht, wlw, ppc]
 selection: [independent]
 ties: random

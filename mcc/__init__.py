@@ -6,7 +6,7 @@ The names in `__all__` are the public Python interface. Everything else may chan
 from importlib import import_module
 from typing import Any
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 # Imported on first use, so that `mcc --help` loads neither numba nor scikit-learn.
 _HOMES = {

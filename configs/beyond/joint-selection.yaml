@@ -30,14 +30,16 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 5}
+search_ties: first
 learners:
   svm:
     kind: svm
+    params: {standardize: true}
     search: &grid
       C: [1, 8, 64, 512]
       gamma: [0.001953125, 0.0078125, 0.03125, 0.125, 0.5]
-  svm-joint: {kind: svm, search: *grid, reductions: [all-pairs], selection: [full-joint]}
-  svm-brier: {kind: svm, search: *grid, reductions: [wlw], search_metric: rectified_brier}
+  svm-joint: {kind: svm, params: {standardize: true}, search: *grid, reductions: [all-pairs], selection: [full-joint]}
+  svm-brier: {kind: svm, params: {standardize: true}, search: *grid, reductions: [wlw], search_metric: rectified_brier}
 reductions: [all-pairs, wlw]    # a Brier score needs wlw's probabilities, not a vote's
 selection: [shared, independent]
 ties: random

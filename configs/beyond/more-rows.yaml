@@ -13,7 +13,7 @@ fallback: [builtin:digits, builtin:waveform, builtin:led]
 prepare: {min_class_rows: 21, deduplicate: true, drop_constant: true, rows_per_class: 20}
 splits: {repeats: 3}
 learners:
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
 reductions: [all-pairs]
 selection: [shared, independent]
 ties: random

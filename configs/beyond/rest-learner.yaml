@@ -30,8 +30,9 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 5}
+search_ties: first
 learners:
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
   rf: {kind: forest}
 reductions:
   - wlw

@@ -31,7 +31,7 @@ prepare:
   rows_per_class: 20
 splits: {repeats: 5}
 learners:
-  svm: {kind: svm, search: svm121}
+  svm: {kind: svm, params: {standardize: true}, search: svm121}
 reductions: [ova, all-pairs, ppc, ecoc-dense, ecoc-sparse]
 selection: [shared, independent]
 ties: random

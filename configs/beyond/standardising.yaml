@@ -31,8 +31,9 @@ prepare:
   max_rows: 450
   rows_per_class: 20
 splits: {repeats: 5}
+search_ties: first
 learners:
-  once: {kind: svm, search: &grid {C: [1, 32], gamma: [0.0078125, 0.125]}}
+  once: {kind: svm, params: {standardize: true}, search: &grid {C: [1, 32], gamma: [0.0078125, 0.125]}}
   each: {kind: standardised_svc.StandardisedSVC, search: *grid}
 reductions: [all-pairs]
 selection: [shared]

@@ -17,7 +17,7 @@ from mcc.learners.build import built_in_learner
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideLearner
 from mcc.learners.outside_input import parts_of
-from mcc.learners.registry import LEARNERS, trainer_of
+from mcc.learners.registry import LEARNERS
 
 
 def registered_name(kind: str) -> str:
@@ -60,10 +60,6 @@ def build_value(value: Any, code: UserCode) -> Any:
     return tuple(built) if is_named_step else built
 
 
-def SCALED(kind: str) -> dict[str, Any]:
-    return {"standardize": True} if "standardize" in trainer_of(kind).fixed else {}
-
-
 def _settings(kind: Any, params: Any, code: UserCode) -> dict[str, Any]:
     if not isinstance(kind, str) or not (is_dotted(kind) or kind in LEARNERS):
         raise InputError(
@@ -78,14 +74,14 @@ def _settings(kind: Any, params: Any, code: UserCode) -> dict[str, Any]:
 def plain_learner(kind: str, params: Any, code: UserCode, input: str = "auto") -> Learner:
     """Return the learner of a `{kind, params}`, without a search."""
     if (name := registered_name(kind)) in LEARNERS:
-        return built_in_learner(name, SCALED(name) | _settings(name, params, code))
+        return built_in_learner(name, _settings(name, params, code))
     return learner_of(build_object(kind, params, code), input)
 
 
 def build_object(kind: Any, params: Any, code: UserCode) -> Any:
     settings = _settings(kind, params, code)
     if (kind := registered_name(kind)) in LEARNERS:
-        return estimator_of(built_in_learner(kind, SCALED(kind) | settings))
+        return estimator_of(built_in_learner(kind, settings))
     maker = code.load(kind)
     with trying_out(kind):
         parameters = inspect.signature(maker).parameters

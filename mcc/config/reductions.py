@@ -78,7 +78,7 @@ class ReductionsConfig(Config):
         description="What a search optimises.",
     )
     search_ties: SearchTies = Field(
-        "first", description="Of tied candidates, take the first or the best by Brier score."
+        "brier", description="Of tied candidates, take the first or the best by Brier score."
     )
     class_weight: ClassWeight | None = Field(
         None, description="balanced: weigh rows so that all classes count equally."

@@ -130,7 +130,7 @@ class ForestClassifier(BuiltInClassifier):
 class SVMClassifier(BuiltInClassifier):
     """A support vector machine with Platt's probabilities.
 
-    `C` and the kernel are as in scikit-learn's SVC. It rescales its input only if `standardize`.
+    `C` and the kernel are as in scikit-learn's SVC. Numeric columns are standardised first.
     Alone, it joins pairwise models by Wu, Lin & Weng's method and predicts the most probable
     class; `random_state` draws the folds on which the probabilities are fitted.
     """
@@ -142,7 +142,7 @@ class SVMClassifier(BuiltInClassifier):
         C: float = 1.0,
         gamma: float | str = "scale",
         *,
-        standardize: bool | str = False,
+        standardize: bool | str = "numbers",
         balanced: bool = False,
         random_state: Any = 0,
         kernel: str = "rbf",
@@ -178,7 +178,7 @@ class LogisticClassifier(BuiltInClassifier):
     _kind = "logistic"
 
     def __init__(
-        self, C: float = 1.0, *, standardize: bool | str = False, balanced: bool = False
+        self, C: float = 1.0, *, standardize: bool | str = "numbers", balanced: bool = False
     ) -> None:
         self.C = C
         self.standardize = standardize
@@ -202,7 +202,7 @@ class LeastSquaresClassifier(BuiltInClassifier):
         kernel: str = "rbf",
         degree: int = 3,
         coef0: float = 0.0,
-        standardize: bool | str = False,
+        standardize: bool | str = "numbers",
         balanced: bool = False,
     ) -> None:
         self.alpha = alpha

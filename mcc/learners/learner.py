@@ -85,7 +85,7 @@ class Learner:
 
     def bind(self, problem: Problem, threads: int = 1) -> Trainer:
         """Return a trainer, which fits any labelling of the problem's rows."""
-        fixed = {name: self.params[name] for name in self.trainer.fixed if name in self.params}
+        fixed = {name: getattr(self.settings, name) for name in self.trainer.fixed}
         trainer = self.trainer(problem.features, self.row_weights(problem), **fixed)
         trainer.splitter, trainer.threads = problem.splitter, threads
         return trainer

@@ -29,7 +29,7 @@ class KernelSettings(Settings):
     )
     degree: PositiveCount = 3
     coef0: Number = 0.0
-    standardize: Scaling = False
+    standardize: Scaling = "numbers"
 
 
 def unused_by_kernel(settings: Any) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ import yaml
 from mcc.common import limits
 from mcc.common.atomic import write_atomically
 from mcc.common.errors import InputError
+from mcc.config.migration import migrated
 from mcc.data.dataset import Dataset
 from mcc.data.formats.files import MB, is_zip, read_bytes, refusing_damage
 from mcc.data.formats.stored import table_bytes, table_from
@@ -93,7 +94,10 @@ def read_model(path: Path) -> Contents:
                 f"to format {FORMAT}. Upgrade mcc to open it."
             )
         modules = {name[5:]: source for name, source in members.items() if name[:5] == "code/"}
-        choice, config = Choice(**about["choice"]), yaml.safe_load(members["config.yaml"])
+        choice, config = (
+            Choice(**about["choice"]),
+            migrated(yaml.safe_load(members["config.yaml"]), about["made_by"].get("mcc", "1.1.0")),
+        )
         recipe = Recipe(
             choice, config, modules, about["packages"], about["cuts"], about["label_type"]
         )

@@ -19,6 +19,7 @@ from mcc.common.folders import safe_name
 from mcc.common.identity import digest
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import GivenTables
+from mcc.config.migration import migrated
 from mcc.data.formats.files import read_bytes, refusing_damage
 from mcc.data.formats.stored import table_bytes, table_from
 from mcc.data.spec import Prepare
@@ -94,8 +95,10 @@ class Inputs:
     @property
     def config(self) -> dict[str, Any]:
         if self.has_written_config:
-            return yaml.safe_load(self.about["config"])
-        return _without_defaults(self.manifest["config"])
+            config = yaml.safe_load(self.about["config"])
+        else:
+            config = _without_defaults(self.manifest["config"])
+        return migrated(config, self.manifest["mcc"])
 
     @property
     def config_folder(self) -> Path | None:

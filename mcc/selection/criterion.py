@@ -39,7 +39,7 @@ class Criterion:
     """
 
     metric: Metric = METRICS["accuracy"]
-    ties: SearchTies = "first"
+    ties: SearchTies = "brier"
     name: str = ""
     """Keeps apart the curves of criteria that share a memo."""
 

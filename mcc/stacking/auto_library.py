@@ -39,8 +39,8 @@ def members(features: Features, n_classes: int) -> Iterator[tuple[str, Learner]]
         return
     gamma = 1 / (float(OneHot.fit(features, "numbers").transform(features).var(axis=0).sum()) or 1)
     if n_rows * n_classes**2 <= 2 * 10**7:
-        yield "svm", _built_in("svm", C=8, gamma=gamma / 2, standardize="numbers")
-        yield "smooth svm", _built_in("svm", C=64, gamma=gamma / 20, standardize="numbers")
+        yield "svm", _built_in("svm", C=8, gamma=gamma / 2)
+        yield "smooth svm", _built_in("svm", C=64, gamma=gamma / 20)
     if n_rows <= MOST_KERNEL_RIDGE_ROWS:
         grid = [{"gamma": [g * gamma], "alpha": [0.3, 0.03, 0.003]} for g in (0.5, 0.1, 2)]
-        yield "kernel ridge", replace(_built_in("rlsc", standardize="numbers"), search=grid)
+        yield "kernel ridge", replace(_built_in("rlsc"), search=grid)

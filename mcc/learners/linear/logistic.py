@@ -26,7 +26,7 @@ class LogisticSettings(Settings):
     """`C` weighs the log loss against half the squared weights."""
 
     C: Positive = 1.0
-    standardize: Scaling = False
+    standardize: Scaling = "numbers"
 
 
 @dataclass(frozen=True)
