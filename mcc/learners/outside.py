@@ -12,13 +12,13 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from mcc.common.arrays import Floats, Ints
-from mcc.common.errors import InputError, notice
+from mcc.common.errors import InputError
 from mcc.data.scaling import OneHot
 from mcc.learners.base import Model, Params, Query, Scores, Trainer
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.calibration import calibrated
 from mcc.learners.learner import Learner
-from mcc.learners.outside_input import Input, input_tags, on_table, resolved
+from mcc.learners.outside_input import Input, input_tags, on_table, takes_table
 from mcc.learners.outside_weights import class_settings, recode, weight_arguments, weight_settings
 from mcc.learners.problem import Problem
 
@@ -129,28 +129,6 @@ class OutsideTrainer(Trainer):
             return {}
         return dict.fromkeys(weight_arguments(estimator, purpose), weights)
 
-    def _feed(self, fit_to: Callable[[Any], None], rows: Ints, input: Input) -> bool:
-        """Fit to the table or to the numbers, and say whether it was the table."""
-        if input == "numbers":
-            fit_to(self._numbers[rows])
-            return False
-        try:
-            on_table(fit_to, self.features.take(rows))
-        except Exception as on_the_table:
-            if input == "table":
-                raise
-            try:
-                fit_to(self._numbers[rows])
-            except Exception as on_numbers:
-                raise on_the_table from on_numbers
-            if self.features.n_values.any():
-                notice(
-                    f"{type(self._learner.estimator).__name__} could not be fitted to the table, "
-                    "so it gets one-hot numbers. To choose, set `input` to table or numbers."
-                )
-            return False
-        return True
-
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> OutsideModel:
         estimator, rows = self._seeded(params, seed), np.flatnonzero(labels != LEFT_OUT)
         check_reads_rows(estimator)
@@ -161,14 +139,13 @@ class OutsideTrainer(Trainer):
             present[compact] = labels[rows]
         weights = self._weigh(estimator, rows, compact)
 
-        def fit_to(X: Any) -> None:
-            # `weights` has each step's own name for them, which routing would refuse.
-            with config_context(enable_metadata_routing=False if weights else None):
-                estimator.fit(X, compact, **weights)
+        def fit(X: Any) -> None:
+            estimator.fit(X, compact, **weights)
 
-        reads_table = self._feed(
-            fit_to, rows, resolved(self._learner.input, estimator, self.features)
-        )
+        reads_table = takes_table(self._learner.input, estimator)
+        # `weights` has each step's own name for them, which routing would refuse.
+        with config_context(enable_metadata_routing=False if weights else None):
+            on_table(fit, self.features.take(rows)) if reads_table else fit(self._numbers[rows])
         return OutsideModel(estimator, None if reads_table else self._one_hot, present, n_classes)
 
 

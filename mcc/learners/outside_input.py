@@ -10,6 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import InputTags, get_tags
 
+from mcc.common.errors import InputError
 from mcc.data.features import Features
 
 Input = Literal["auto", "table", "numbers"]
@@ -44,34 +45,19 @@ def _may_read_a_table(part: Any) -> bool:
     """Say whether it is mcc's or a user's own, or picks, encodes or imputes columns."""
     if not hasattr(part, "transform"):
         return getattr(part, "_reads_tables", False)
-    is_own = isinstance(part, FunctionTransformer) or not part.__module__.startswith("sklearn.")
+    if isinstance(part, FunctionTransformer):
+        return not isinstance(part.func, np.ufunc)
+    is_own = not part.__module__.startswith("sklearn.")
     is_for_tables = isinstance(part, ColumnTransformer) or hasattr(part, "missing_values")
     return is_own or is_for_tables or input_tags(part).categorical
 
 
-def _picks_moved_columns(part: Any, features: Features) -> bool:
-    """Say whether it picks by position at or after a nominal column, which indicators move."""
-    is_moved = np.cumsum(features.n_values) > 0
-    for *_, columns in part.transformers if isinstance(part, ColumnTransformer) else ():
-        with suppress(IndexError, TypeError):  # Names, which numbers cannot be mistaken for.
-            if is_moved[list(columns) if isinstance(columns, tuple) else columns].any():
-                return True
-    return False
-
-
-def resolved(input: Input, estimator: Any, features: Features) -> Input:
-    """Settle `auto` where the estimator's parts tell.
-
-    It stays `auto` where the table may be wanted, but numbers would not be misread.
-    """
+def takes_table(input: Input, estimator: Any) -> bool:
+    """Settle `auto` by the estimator's parts and settings."""
     if input != "auto":
-        return input
-    parts = parts_of(estimator)
-    if any(_picks_moved_columns(part, features) for part in parts) or any(
-        _points_at_columns(*each) for each in estimator.get_params().items()
-    ):
-        return "table"
-    return "auto" if any(map(_may_read_a_table, parts)) else "numbers"
+        return input == "table"
+    names_columns = any(_points_at_columns(*each) for each in estimator.get_params().items())
+    return names_columns or any(map(_may_read_a_table, parts_of(estimator)))
 
 
 def on_table(call: Callable[[Any], Result], features: Features) -> Result:
@@ -79,11 +65,14 @@ def on_table(call: Callable[[Any], Result], features: Features) -> Result:
     assert features.table is not None
     try:
         return call(features.table.copy())
-    except ValueError:
+    except (ValueError, TypeError, LookupError, pd.errors.InvalidIndexError) as error:
         table = features.table.copy()
         gappy = np.flatnonzero(np.asarray(pd.isna(table)).any(axis=0) & (features.n_values == 0))
-        if not len(gappy):
-            raise
+        if not (len(gappy) and isinstance(error, ValueError)):
+            raise InputError(
+                f"The learner failed on your table, with {type(error).__name__}: {error}. "
+                "If it needs an array of one-hot numbers, set `input` to numbers."
+            ) from error
     for column in gappy.tolist():
         if isinstance(table, pd.DataFrame):
             table.isetitem(column, features.values[:, column])

@@ -148,8 +148,7 @@ def test_input_chooses_what_a_learner_gets():
     numbers = pd.get_dummies(TABLE, dtype=float)
     logs = make_pipeline(FunctionTransformer(np.arcsinh), logistic())
     expected = clone(logs).fit(numbers, Y).predict_proba(numbers)
-    with pytest.warns(mcc.Notice, match="one-hot numbers"):
-        unasked = mcc.ReductionClassifier(logs, "multi").fit(TABLE, Y)
+    unasked = mcc.ReductionClassifier(logs, "multi").fit(TABLE, Y)
     asked = mcc.ReductionClassifier(logs, "multi", input="numbers").fit(TABLE, Y)
     for model in (unasked, asked):
         np.testing.assert_allclose(model.predict_proba(TABLE), expected, atol=1e-4)
@@ -159,15 +158,14 @@ def test_input_chooses_what_a_learner_gets():
     assert_alike(ours, native.fit(table, Y), table)
 
 
-def test_numbers_stand_in_for_the_table_only_where_they_move_no_picked_column():
+def test_a_learner_that_fails_on_the_table_is_told_how_to_get_numbers():
     base = picking([0, 1]).set_params(columntransformer__remainder="passthrough")
     table = TABLE[["a", "b", "site"]]
-    with pytest.warns(mcc.Notice, match="one-hot numbers"):
-        ours = mcc.ReductionClassifier(base, "multi").fit(table, Y)
+    with pytest.raises(mcc.InputError, match=r"could not convert string.*set `input` to numbers"):
+        mcc.ReductionClassifier(base, "multi").fit(table, Y)
+    ours = mcc.ReductionClassifier(base, "multi", input="numbers").fit(table, Y)
     numbers = pd.get_dummies(table, dtype=float)
     assert (ours.predict(table) == base.fit(numbers, Y).predict(numbers)).all()
-    with pytest.raises(ValueError, match="could not convert string"):
-        ours.fit(table[["a", "site", "b"]], Y)
 
 
 def test_our_own_classifiers_keep_nominal_columns_when_nested():
