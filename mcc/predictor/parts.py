@@ -75,9 +75,8 @@ PARTS = {
     "placer": "reductions.competence:Placer",
     "decode-kde": "reductions.kde:_per_class",
     "decode-kde-global": "reductions.kde:_jointly",
-    "subspace": "reductions.kde:Subspace",
     "decode-kde-tuned": "reductions.kde_tuned:_decode",
-    "score-space": "reductions.kde_tuned:ScoreSpace",
+    "score-space": "reductions.score_space:ScoreSpace",
     "densities": "reductions.kde_tuned:Densities",
 }
 _NAMES = {f"mcc.{path}": name for name, path in PARTS.items()}

@@ -4,8 +4,8 @@ Like `kde`, a reconstruction of Santhanam et al. (2016). The defaults are the fo
 configs/beyond/kde-choice.yaml.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,10 +14,9 @@ from pydantic import Field
 from mcc.common.arrays import Floats, Ints
 from mcc.common.limits import block_bytes
 from mcc.data.features import Features
-from mcc.data.scaling import Standardiser
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction
-from mcc.reductions.kde import principal_axes, varying
+from mcc.reductions.score_space import ScoreSpace
 from mcc.reductions.training import ScoredTraining
 
 BANDWIDTHS = 2.0 ** np.arange(1, -6.5, -0.5)
@@ -27,46 +26,16 @@ MOST_LEFT_OUT = 500
 """A sample of this many rows judges the bandwidths, so that the cost is linear in the rows."""
 
 _SAME_BRIER = 1e-6
-_FARTHEST = 1e100
 _LEAST_EXPONENT = -50.0
 """A kernel below this adds nothing beside the nearest row's, and is slow to compute."""
 
 
-@dataclass(frozen=True, eq=False)
-class ScoreSpace:
-    """The training rows as points, whose coordinates are some standardised score columns."""
-
-    columns: Ints
-    standardise: Standardiser
-    axes: Floats | None
-    points: Floats
-
-    @classmethod
-    def fit(cls, raw: Floats, columns: Ints, variance: float) -> "ScoreSpace":
-        columns = varying(raw, columns)
-        standardise = Standardiser.fit(raw[:, columns].astype(np.float64, copy=False))
-        space = cls(columns, standardise, None, np.empty(0))
-        if variance < 1 and len(columns):
-            space = replace(space, axes=principal_axes(space._place(raw), variance))
-        return replace(space, points=space._place(raw))
-
-    @cached_property
-    def _half_norms(self) -> Floats:
-        return np.einsum("ij,ij->i", self.points, self.points) / 2
-
-    def _place(self, raw: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            points = self.standardise(raw[:, self.columns])
-        np.clip(points, -_FARTHEST, _FARTHEST, out=points)
-        points /= np.sqrt(max(len(self.columns), 1))
-        return points if self.axes is None else points @ self.axes
-
-    def exponents(self, raw: Floats, left_out: Ints | None) -> Floats:
-        """Return (rows, training rows) values of -distance² / 2, less each row's greatest."""
-        exponents = self._place(raw) @ self.points.T - self._half_norms
-        if left_out is not None:
-            exponents[np.arange(len(raw)), left_out] = -1e300  # Finite, as it may be the only row.
-        return exponents - exponents.max(axis=1, keepdims=True)
+def _exponents(space: ScoreSpace, raw: Floats, left_out: Ints | None) -> Floats:
+    """Return (rows, training rows) values of -distance² / 2, less each row's greatest."""
+    exponents = space.place(raw) @ space.points.T - space.half_norms
+    if left_out is not None:
+        exponents[np.arange(len(raw)), left_out] = -1e300  # Finite, as it may be the only row.
+    return exponents - exponents.max(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +53,10 @@ class Densities:
         step = max(min(block_bytes(), 2**25) // (32 * n_points), 1)
         for start in range(0, len(raw), step):
             rows = slice(start, start + step)
+            own = None if left_out is None else left_out[rows]
             for label, space in enumerate(self.spaces):
                 classes = slice(None) if len(self.spaces) == 1 else slice(label, label + 1)
-                exponents = space.exponents(raw[rows], None if left_out is None else left_out[rows])
+                exponents = _exponents(space, raw[rows], own)
                 for at, bandwidth in enumerate(bandwidths):
                     kernels = np.exp(np.maximum(exponents / bandwidth**2, _LEAST_EXPONENT))
                     masses = kernels @ self.members[:, classes]
@@ -124,6 +94,7 @@ class TunedKDE(Reduction):
     def fit(self, training: ScoredTraining) -> Decoder:
         raw = (training.scores() if self.scores == "in-sample" else training.held_out_scores()).raw
         uses = training.code if self.per_class else np.ones((1, raw.shape[1]))
-        spaces = [ScoreSpace.fit(raw, np.flatnonzero(row), self.variance) for row in uses]
+        variance = self.variance if self.variance < 1 else None
+        spaces = [ScoreSpace.fit(raw, np.flatnonzero(row), variance) for row in uses]
         densities = Densities(spaces, np.eye(training.n_classes)[training.y])
         return partial(_decode, densities, densities.best_bandwidth(raw, training.random_state))
