@@ -50,10 +50,10 @@ def contests() -> dict[str, dict[str, Any]]:
     if "probability" in SVC().get_params():
         calibrated["SVC(probability=True)"] = SVC(probability=True)
     return {
-        "SVM, votes": {"mcc": voting(mcc.SVMClassifier()), **svms},
-        "SVM, probabilities": {"mcc": mcc.SVMClassifier(), **calibrated},
+        "SVM, votes": {"mcc": voting(mcc.SVMClassifier(standardize=False)), **svms},
+        "SVM, probabilities": {"mcc": mcc.SVMClassifier(standardize=False), **calibrated},
         "Pairwise logistic regression": {
-            "mcc": voting(mcc.LogisticClassifier()),
+            "mcc": voting(mcc.LogisticClassifier(standardize=False)),
             "OneVsOneClassifier": OneVsOneClassifier(LogisticRegression()),
         },
     }
@@ -86,9 +86,9 @@ def blobs(n_rows: int, n_columns: int, n_classes: int) -> tuple[Any, Any]:
 def growth(_: Path) -> None:
     """Ten training rows a class and 200 test rows, of 64 columns."""
     models = {
-        "vpc, logistic": voting(mcc.LogisticClassifier()),
-        "vpc, svm": voting(mcc.SVMClassifier()),
-        "vpc, rlsc": voting(mcc.LeastSquaresClassifier()),
+        "vpc, logistic": voting(mcc.LogisticClassifier(standardize=False)),
+        "vpc, svm": voting(mcc.SVMClassifier(standardize=False)),
+        "vpc, rlsc": voting(mcc.LeastSquaresClassifier(standardize=False)),
         "vpc, c45": voting(mcc.C45Classifier()),
         "SVC": SVC(),
     }

@@ -36,7 +36,7 @@ import mcc
 
 RIVALS = {
     "c45": (mcc.C45Classifier(), DecisionTreeClassifier(criterion="entropy")),
-    "svm": (mcc.SVMClassifier(), SVC()),
+    "svm": (mcc.SVMClassifier(standardize=False), SVC()),
     "knn": (mcc.NeighborsClassifier(), KNeighborsClassifier(1)),
     "forest": (mcc.ForestClassifier(20), RandomForestClassifier(20, criterion="entropy")),
 }

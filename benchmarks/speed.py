@@ -76,7 +76,14 @@ def svm(case: Case) -> Iterator[tuple[str, Timed]]:
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, case.y))
     # Like SVC: pairs vote by the sign of their margins, and a tie goes to the first class.
     model = mcc.ReductionClassifier(
-        mcc.SVMClassifier(), "vpc", "svm121", "shared", folds, calibration="none", ties="first"
+        mcc.SVMClassifier(standardize=False),
+        "vpc",
+        "svm121",
+        "shared",
+        folds,
+        calibration="none",
+        ties="first",
+        search_ties="first",
     )
     yield "mcc", timed(lambda: model.fit(X, case.y).predict(X_test))
     for name, search in svm_peers.searches().items():

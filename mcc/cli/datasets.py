@@ -65,17 +65,26 @@ def show(sources: tuple[str, ...], target: str | None) -> None:
     type=click.Choice(["csv", "arff"], case_sensitive=False),
     help="Default: as the suffix of --out says, or else csv.",
 )
+@click.option(
+    "--hold-out", type=click.Path(path_type=Path), help="Move a fifth of each class to this file."
+)
 @_target
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def export(
-    source: str, out: Path | None, file_format: str | None, target: str | None, force: bool
-) -> None:
+    source: str, out: Path | None, file_format: str | None, hold_out: Path | None,
+    target: str | None, force: bool,
+) -> None:  # fmt: skip
     """Write SOURCE as mcc reads it, with the target last."""
+    from mcc.data.folds import Splitter
     from mcc.data.formats.export import exported, save
     from mcc.data.load import load_one
     from mcc.data.sources.overview import entry_for
 
-    text = exported(load_one(entry_for(source, target)), file_format, out)
+    dataset = load_one(entry_for(source, target))
+    if hold_out:
+        dataset, held = map(dataset.take, Splitter(5).folds(dataset.labels, seed=0).pairs[0])
+        save(exported(held, file_format, hold_out), hold_out, force)
+    text = exported(dataset, file_format, out)
     if out:
         save(text, out, force)
     else:

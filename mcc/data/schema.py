@@ -20,10 +20,9 @@ def _categories(column: pd.Series, declared: bool) -> list[Value] | None:
     if isinstance(given := column.array, pd.Categorical):
         is_seen = np.bincount(given.codes + 1, minlength=len(given.categories) + 1)[1:] > 0
         return [plain(value) for value in given.categories[is_seen | declared].tolist()]
-    values = column.dropna().unique()
-    if column.dtype == object and not any(isinstance(value, str) for value in values):
+    if column.dtype == object and not any(isinstance(value, str) for value in column):
         return None
-    by_text = {str(value): plain(value) for value in values}
+    by_text = {str(value): plain(value) for value in column.dropna().unique()}
     return [by_text[text] for text in sorted(by_text)]
 
 

@@ -37,7 +37,10 @@ def _as_table(estimator: BaseEstimator, X: Any) -> Any:
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
-    """Takes arrays, or DataFrames with categorical or string columns, and fills missing values."""
+    """Takes arrays, or DataFrames with categorical or string columns, and fills missing values.
+
+    A subclass is a dataclass of its settings, whose `__init__` only stores them.
+    """
 
     _reads_tables = True
     """So it gets the user's table when it is nested in an outside learner."""

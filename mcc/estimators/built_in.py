@@ -1,5 +1,6 @@
 """The built-in learners as scikit-learn classifiers."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -55,6 +56,7 @@ class NamedClassifier(BuiltInClassifier):
         return {name: getattr(self, name) for name in ("kind", *self._defaults())}
 
 
+@dataclass(eq=False, repr=False)
 class C45Classifier(BuiltInClassifier):
     """A C4.5 decision tree (Quinlan 1993) that behaves as Weka's J48 does.
 
@@ -63,25 +65,14 @@ class C45Classifier(BuiltInClassifier):
     """
 
     _kind, _keeps_declared_categories = "c45", True
-
-    def __init__(
-        self,
-        *,
-        confidence: float = 0.25,
-        min_leaf: int = 2,
-        unpruned: bool = False,
-        binary_splits: bool = False,
-        reduced_error_pruning: bool = False,
-        subtree_raising: bool = True,
-        balanced: bool = False,
-    ) -> None:
-        self.confidence = confidence
-        self.min_leaf = min_leaf
-        self.unpruned = unpruned
-        self.binary_splits = binary_splits
-        self.reduced_error_pruning = reduced_error_pruning
-        self.subtree_raising = subtree_raising
-        self.balanced = balanced
+    _: KW_ONLY
+    confidence: float = 0.25
+    min_leaf: int = 2
+    unpruned: bool = False
+    binary_splits: bool = False
+    reduced_error_pruning: bool = False
+    subtree_raising: bool = True
+    balanced: bool = False
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """A whole-number weight acts as that many copies of the row."""
@@ -90,6 +81,7 @@ class C45Classifier(BuiltInClassifier):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class NeighborsClassifier(BuiltInClassifier):
     """Nearest neighbours on range-scaled columns (Aha et al. 1991), as in Weka's IBk.
 
@@ -97,12 +89,12 @@ class NeighborsClassifier(BuiltInClassifier):
     """
 
     _kind = "knn"
+    n_neighbors: int = 1
+    _: KW_ONLY
+    balanced: bool = False
 
-    def __init__(self, n_neighbors: int = 1, *, balanced: bool = False) -> None:
-        self.n_neighbors = n_neighbors
-        self.balanced = balanced
 
-
+@dataclass(eq=False, repr=False)
 class ForestClassifier(BuiltInClassifier):
     """A random forest (Breiman 2001) of unpruned trees, as in Weka.
 
@@ -110,23 +102,15 @@ class ForestClassifier(BuiltInClassifier):
     """
 
     _kind = "forest"
-
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        max_features: int | str | None = None,
-        criterion: str = "entropy",
-        balanced: bool = False,
-        random_state: Any = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.criterion = criterion
-        self.balanced = balanced
-        self.random_state = random_state
+    n_estimators: int = 100
+    _: KW_ONLY
+    max_features: int | str | None = None
+    criterion: str = "entropy"
+    balanced: bool = False
+    random_state: Any = 0
 
 
+@dataclass(eq=False, repr=False)
 class SVMClassifier(BuiltInClassifier):
     """A support vector machine with Platt's probabilities.
 
@@ -136,27 +120,15 @@ class SVMClassifier(BuiltInClassifier):
     """
 
     _kind = "svm"
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        gamma: float | str = "scale",
-        *,
-        standardize: bool | str = "numbers",
-        balanced: bool = False,
-        random_state: Any = 0,
-        kernel: str = "rbf",
-        degree: int = 3,
-        coef0: float = 0.0,
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.kernel = kernel
-        self.degree = degree
-        self.coef0 = coef0
-        self.standardize = standardize
-        self.balanced = balanced
-        self.random_state = random_state
+    C: float = 1.0
+    gamma: float | str = "scale"
+    _: KW_ONLY
+    standardize: bool | str = "numbers"
+    balanced: bool = False
+    random_state: Any = 0
+    kernel: str = "rbf"
+    degree: int = 3
+    coef0: float = 0.0
 
     def pairwise_margins(self, X: Any) -> Floats:
         """Return (rows, pairs) decision values, positive for the first class of each pair."""
@@ -172,19 +144,18 @@ class SVMClassifier(BuiltInClassifier):
         return np.log(np.maximum(self.predict_proba(X), 1e-300))
 
 
+@dataclass(eq=False, repr=False)
 class LogisticClassifier(BuiltInClassifier):
     """Logistic regression with scikit-learn's objective. Alone, it is one multinomial model."""
 
     _kind = "logistic"
-
-    def __init__(
-        self, C: float = 1.0, *, standardize: bool | str = "numbers", balanced: bool = False
-    ) -> None:
-        self.C = C
-        self.standardize = standardize
-        self.balanced = balanced
+    C: float = 1.0
+    _: KW_ONLY
+    standardize: bool | str = "numbers"
+    balanced: bool = False
 
 
+@dataclass(eq=False, repr=False)
 class LeastSquaresClassifier(BuiltInClassifier):
     """Kernel ridge regression on +1 and -1 (Rifkin & Klautau 2004), as scikit-learn's KernelRidge.
 
@@ -193,27 +164,17 @@ class LeastSquaresClassifier(BuiltInClassifier):
     """
 
     _kind = "rlsc"
-
-    def __init__(
-        self,
-        alpha: float = 1.0,
-        gamma: float | str = "scale",
-        *,
-        kernel: str = "rbf",
-        degree: int = 3,
-        coef0: float = 0.0,
-        standardize: bool | str = "numbers",
-        balanced: bool = False,
-    ) -> None:
-        self.alpha = alpha
-        self.gamma = gamma
-        self.kernel = kernel
-        self.degree = degree
-        self.coef0 = coef0
-        self.standardize = standardize
-        self.balanced = balanced
+    alpha: float = 1.0
+    gamma: float | str = "scale"
+    _: KW_ONLY
+    kernel: str = "rbf"
+    degree: int = 3
+    coef0: float = 0.0
+    standardize: bool | str = "numbers"
+    balanced: bool = False
 
 
+@dataclass(eq=False, repr=False)
 class AutoClassifier(BuiltInClassifier):
     """A small, varied library of classifiers, pooled by their out-of-fold predictions.
 
@@ -222,10 +183,9 @@ class AutoClassifier(BuiltInClassifier):
     """
 
     _kind = "auto"
-
-    def __init__(self, *, balanced: bool = False, random_state: Any = 0) -> None:
-        self.balanced = balanced
-        self.random_state = random_state
+    _: KW_ONLY
+    balanced: bool = False
+    random_state: Any = 0
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows of one group, such as a patient, stay together in the folds."""

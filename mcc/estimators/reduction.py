@@ -1,6 +1,6 @@
 """Any reduction over any classifier, with any way of choosing its hyperparameters."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from mcc.selection.method import Method
 from mcc.selection.strategies import check_selection
 
 
+@dataclass(eq=False, repr=False)
 class ReductionClassifier(TableClassifier):
     """A multiclass classifier made of binary ones. docs/python.md describes each setting.
 
@@ -29,46 +30,25 @@ class ReductionClassifier(TableClassifier):
 
     __metadata_request__fit: ClassVar = {"sample_weight": None}
 
-    def __init__(
-        self,
-        estimator: Any,
-        reduction: Any = "ppc",
-        search: Any = None,
-        selection: str = "shared",
-        cv: Any = 5,
-        *,
-        reduction_params: dict[str, Any] | None = None,
-        rest_estimator: Any = None,
-        rest_search: Any = None,
-        calibration: str = "auto",
-        search_metric: Any = "accuracy",
-        search_ties: str = "brier",
-        ties: str = "larger-class",
-        balanced: bool = False,
-        input: str = "auto",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        n_candidates: int | None = None,
-        rest_candidates: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.reduction = reduction
-        self.search = search
-        self.selection = selection
-        self.cv = cv
-        self.reduction_params = reduction_params
-        self.rest_estimator = rest_estimator
-        self.rest_search = rest_search
-        self.calibration = calibration
-        self.search_metric = search_metric
-        self.search_ties = search_ties
-        self.ties = ties
-        self.balanced = balanced
-        self.input = input
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.n_candidates = n_candidates
-        self.rest_candidates = rest_candidates
+    estimator: Any
+    reduction: Any = "ppc"
+    search: Any = None
+    selection: str = "shared"
+    cv: Any = 5
+    _: KW_ONLY
+    reduction_params: dict[str, Any] | None = None
+    rest_estimator: Any = None
+    rest_search: Any = None
+    calibration: str = "auto"
+    search_metric: Any = "accuracy"
+    search_ties: str = "brier"
+    ties: str = "larger-class"
+    balanced: bool = False
+    input: str = "auto"
+    random_state: Any = 0
+    n_jobs: int | None = None
+    n_candidates: int | None = None
+    rest_candidates: int | None = None
 
     def _method(self, seed: int) -> Method:
         check_selection(self.selection)
@@ -131,45 +111,9 @@ class ReductionClassifier(TableClassifier):
         return self._tuning.describe(self.classes_.tolist())
 
 
+@dataclass(eq=False, repr=False)
 class PPCClassifier(ReductionClassifier):
     """Probabilistic pairwise classification (Reid 2010): `ReductionClassifier` fixed to "ppc"."""
 
-    reduction = "ppc"
-    reduction_params = None
-
-    def __init__(
-        self,
-        estimator: Any,
-        search: Any = None,
-        selection: str = "shared",
-        cv: Any = 5,
-        *,
-        rest_estimator: Any = None,
-        rest_search: Any = None,
-        calibration: str = "auto",
-        search_metric: Any = "accuracy",
-        search_ties: str = "brier",
-        ties: str = "larger-class",
-        balanced: bool = False,
-        input: str = "auto",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        n_candidates: int | None = None,
-        rest_candidates: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.search = search
-        self.selection = selection
-        self.cv = cv
-        self.rest_estimator = rest_estimator
-        self.rest_search = rest_search
-        self.calibration = calibration
-        self.search_metric = search_metric
-        self.search_ties = search_ties
-        self.ties = ties
-        self.balanced = balanced
-        self.input = input
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.n_candidates = n_candidates
-        self.rest_candidates = rest_candidates
+    reduction: Any = field(default="ppc", init=False)
+    reduction_params: dict[str, Any] | None = field(default=None, init=False)

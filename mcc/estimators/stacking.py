@@ -1,5 +1,6 @@
 """StackingC over any classifiers, with the combiners that a stacking experiment compares."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 from mcc.common.errors import InputError
@@ -22,6 +23,7 @@ def _members(estimators: Any, input: str) -> list[Learner]:
     return [learner_of(each, input) for each in unnamed]
 
 
+@dataclass(eq=False, repr=False)
 class StackingCClassifier(TableClassifier):
     """Combines classifiers' probabilities, class by class (Seewald 2002; Reid 2010, chapter 3).
 
@@ -31,24 +33,14 @@ class StackingCClassifier(TableClassifier):
     otherwise these are None.
     """
 
-    def __init__(
-        self,
-        estimators: Any,
-        combiner: Any = "sg-ridge",
-        cv: Any = 5,
-        *,
-        combiner_params: dict[str, Any] | None = None,
-        input: str = "auto",
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimators = estimators
-        self.combiner = combiner
-        self.cv = cv
-        self.combiner_params = combiner_params
-        self.input = input
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    estimators: Any
+    combiner: Any = "sg-ridge"
+    cv: Any = 5
+    _: KW_ONLY
+    combiner_params: dict[str, Any] | None = None
+    input: str = "auto"
+    random_state: Any = 0
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows of one group, such as a patient, stay together in the folds."""

@@ -30,16 +30,15 @@ _MANY_CLASSES = 20
 _MANY_COLUMNS = 100
 _INNER_FOLDS = 5
 
-_SCALED = {"standardize": "numbers"}
 LEARNERS: dict[str, dict[str, Any]] = {
     "tree": {"kind": "c45"},
     "knn": {"kind": "knn"},
     "forest": {"kind": "forest"},
-    "svm": {"kind": "svm", "params": _SCALED, "calibration": "as-needed"},
-    "logistic": {"kind": "logistic", "params": _SCALED},
+    "svm": {"kind": "svm", "calibration": "as-needed"},
+    "logistic": {"kind": "logistic"},
     "linear-svm": {
         "kind": "svm",
-        "params": {"kernel": "linear", **_SCALED},
+        "params": {"kernel": "linear"},
         "calibration": "as-needed",
     },
     "auto": {"kind": "auto"},

@@ -171,7 +171,6 @@ def test_a_small_table_gets_the_whole_study(init, plants):
     assert list(config["learners"]) == ["tree", "knn", "forest", "svm", "auto"]
     assert config["learners"]["svm"] == {
         "kind": "svm",
-        "params": {"standardize": "numbers"},
         "calibration": "as-needed",
     }
     assert config["splits"]["repeats"] == 10 and "To save time" not in said

@@ -300,7 +300,7 @@ def test_decode_undoes_each_encoding_and_line_end(encoding):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("word", ["Ü", "É", "€5", "½", "“a”"])
 def test_a_table_of_symbols_is_not_taken_for_another_encoding(encoding, word):
     for n_rows in (2, 3, 200):

@@ -6,7 +6,7 @@ import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, make_classification
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, ShuffleSplit
+from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -172,7 +172,7 @@ def test_groups_govern_the_inner_folds():
         ({"search": {"c": [1]}}, "Did you mean 'C'"),
         ({"search": {"C": 1}}, "list of values"),
         ({"reduction": "multi"}, "no multiclass form"),
-        ({"cv": ShuffleSplit()}, "exactly once"),
+        ({"cv": [([0, 1], [1, 2])]}, "other rows to test"),
         ({"estimator": mcc.SVMClassifier(C=0)}, "above 0"),
         ({"estimator": SVC}, "instance"),
     ],

@@ -189,12 +189,9 @@ def test_each_set_of_a_glob_keeps_its_own_entry(project, table, entry):
         assert list(loaded(project).feature_names_in_) == columns
 
 
-def test_a_folder_without_its_inputs_finds_the_data_or_asks(
-    project, table, entry, tmp_path_factory
-):
+def test_a_folder_without_its_inputs_asks_for_the_data(project, table, entry, tmp_path_factory):
     project.run(datasets=[entry | {"prepare": {"min_class_rows": 2}}], **BAYES)
     shutil.rmtree(project.out / "mcc-inputs")
-    assert "Notice" not in fit(project).stderr
     moved = shutil.move(project.folder / "data.csv", tmp_path_factory.mktemp("away"))
     assert "give --data" in fit(project, status=2).stderr
     assert "Notice" not in fit(project, "--data", moved).stderr

@@ -45,10 +45,10 @@ def test_logistic_alone_is_scikit_learns(n_classes):
     X, y = X * [1, 1000, 1, 0.001, 1, 1], y % n_classes
     theirs = LogisticRegression(C=3, solver="newton-cholesky", tol=1e-12).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(
-        mcc.LogisticClassifier(3).fit(X, y).predict_proba(X), theirs, atol=1e-5
+        mcc.LogisticClassifier(3, standardize=False).fit(X, y).predict_proba(X), theirs, atol=1e-5
     )
     if n_classes == 2:
-        pair = mcc.ReductionClassifier(mcc.LogisticClassifier(3), "wv").fit(X, y)
+        pair = mcc.ReductionClassifier(mcc.LogisticClassifier(3, standardize=False), "wv").fit(X, y)
         np.testing.assert_allclose(pair.predict_proba(X), theirs, atol=1e-5)
 
 
@@ -87,6 +87,6 @@ def test_leave_one_out_equals_refitting_without_each_row():
 
 def test_least_squares_alone_predicts_the_class_with_the_highest_output():
     X, y, _ = problem(6, 120)
-    ours = mcc.LeastSquaresClassifier(0.5, 0.1).fit(X[:60], y[:60])
+    ours = mcc.LeastSquaresClassifier(0.5, 0.1, standardize=False).fit(X[:60], y[:60])
     ridge = KernelRidge(0.5, kernel="rbf", gamma=0.1).fit(X[:60], 2 * np.eye(4)[y[:60]] - 1)
     assert (ours.predict(X) == ridge.predict(X).argmax(axis=1)).all()

@@ -32,7 +32,7 @@ def noisy(n_rows=150, seed=0, n_features=6):
 @pytest.mark.parametrize(("C", "gamma"), [(1, "scale"), (0.1, "auto"), (30, 0.02), (100, 2.0)])
 def test_decision_values_are_svcs(n_rows, C, gamma):
     X, y = noisy(n_rows + 50, n_rows)
-    ours = mcc.SVMClassifier(C, gamma).fit(X[50:], y[50:])
+    ours = mcc.SVMClassifier(C, gamma, standardize=False).fit(X[50:], y[50:])
     theirs = SVC(C=C, gamma=gamma, tol=1e-6).fit(X[50:], y[50:])
     np.testing.assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=0.01)
 
@@ -63,7 +63,7 @@ def test_tiny_margins_are_as_precise_as_large_ones():
     """With a fixed tolerance these were mostly solver error, which calibration then stretched."""
     X, y = noisy(200)
     y[:40] = 0
-    ours = mcc.SVMClassifier(0.03, 1e-3).fit(X, y).decision_function(X)
+    ours = mcc.SVMClassifier(0.03, 1e-3, standardize=False).fit(X, y).decision_function(X)
     theirs = SVC(C=0.03, gamma=1e-3, tol=1e-9).fit(X, y).decision_function(X)
     assert np.ptp(theirs) < 0.05
     assert np.abs(ours - theirs).max() < 0.01 * np.ptp(theirs)
@@ -133,7 +133,7 @@ def test_linear_and_polynomial_margins_are_svcs_within_any_memory(settings, memo
     X, y = make_classification(330, 6, n_informative=5, n_redundant=0, n_classes=3, random_state=0)
     X += 2
     expected = SVC(**settings, tol=1e-7, decision_function_shape="ovo").fit(X, y)
-    ours = mcc.SVMClassifier(**settings).fit(X, y)
+    ours = mcc.SVMClassifier(**settings, standardize=False).fit(X, y)
     np.testing.assert_allclose(ours.pairwise_margins(X), expected.decision_function(X), atol=0.03)
 
 

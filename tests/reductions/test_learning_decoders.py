@@ -46,10 +46,8 @@ def test_drcw_halves_weighted_votes_at_equal_distances_and_favours_the_near():
 @pytest.mark.parametrize("seed", range(5))
 def test_no_btc_path_has_more_than_k_less_one_models(seed):
     rng, n_classes = np.random.default_rng(seed), 6
-    pairs = zip(*np.triu_indices(n_classes, 1), strict=True)
     lowest, highest = np.sort(rng.random((2, n_classes, 15)), axis=0)
-    columns = {pair: column for column, pair in enumerate(pairs)}
-    tree = ClassTree(rng.normal(size=(n_classes, 2)), columns, lowest, highest, 0.05)
+    tree = ClassTree(rng.normal(size=(n_classes, 2)), lowest, highest, 0.05)
 
     def depth(classes):
         if len(classes) == 1:

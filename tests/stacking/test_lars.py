@@ -76,7 +76,7 @@ def test_each_class_gets_the_fraction_of_least_held_out_error(make_validation):
     chosen = make_combiner("sg-lars", {})(validation).info["fractions"]
     for label, target in enumerate(validation.indicators.T):
         inputs, errors = distinct.probabilities[:, :, label], np.zeros(101)
-        for held in (validation.folds == fold for fold in range(5)):
+        for held in (validation.folds.numbers == fold for fold in range(5)):
             scaler, mean = StandardScaler().fit(inputs[~held]), target[~held].mean()
             *_, knots = reference_path(
                 scaler.transform(inputs[~held]), target[~held] - mean, method="lasso"

@@ -34,7 +34,7 @@ def by_class(regressor, validation, test):
 
 def held_out_errors(regressors, validation):
     """Return (classes, regressors) squared errors."""
-    split = PredefinedSplit(validation.folds)
+    split = PredefinedSplit(validation.folds.numbers)
 
     def error(regressor, label):
         inputs, target = validation.probabilities[:, :, label], validation.indicators[:, label]

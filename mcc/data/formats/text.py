@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from codecs import BOM_UTF8
 
 import chardet
 
@@ -16,10 +17,10 @@ _ENCODINGS = [
 def decode(content: bytes, where: str) -> str:
     """Decode in the encoding that chardet finds, and end every line with a line feed."""
     encoding = chardet.detect(
-        content, max_bytes=len(content), include_encodings=_ENCODINGS, prefer_superset=True
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, prefer_superset=True
     )["encoding"]
     try:
-        text = content.decode(encoding or "utf-8")
+        text = content.decode(encoding if encoding and content[:3] != BOM_UTF8 else "utf-8")
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:

@@ -118,7 +118,7 @@ class Trees(Model):
 
     @cached_property
     def _n_columns(self) -> int:
-        return int(self.columns.max(initial=0)) + 1
+        return int(self.columns.max()) + 1 if len(self.columns) else 0
 
     def probabilities(self, query: Query) -> Floats:
         sums = self.no_frequencies(query)
