@@ -1,7 +1,7 @@
 """The built-in learners as scikit-learn classifiers."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,13 @@ from mcc.learners.registry import trainer_of
 from mcc.selection.method import Method
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BuiltInClassifier(TableClassifier):
     """A registered learner on all classes at once, or else on coupled pairs of them."""
 
-    _kind: str
+    _kind: ClassVar[str]
+    n_jobs: int | None = None
+    """Threads, as in scikit-learn: -1 is one for each core. The model is the same for any."""
 
     def _learner(self) -> Learner:
         names = {*trainer_of(self._kind).settings_model.model_fields, *CommonSettings.model_fields}
@@ -53,7 +56,7 @@ class NamedClassifier(BuiltInClassifier):
         return dict(trainer_of(self.kind).settings({})) | dict(CommonSettings())
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("kind", *self._defaults())}
+        return {name: getattr(self, name) for name in ("kind", "n_jobs", *self._defaults())}
 
 
 @dataclass(eq=False, repr=False)
