@@ -39,6 +39,11 @@ class CatalogueRow:
     terms: str
 
     @property
+    def label(self) -> str:
+        """What messages call it. Either scheme finds any set."""
+        return f"{'thesis' if self.chapters else 'public'}:{self.name}"
+
+    @property
     def cached_path(self) -> Path:
         return folders.cache_folder() / "datasets" / self.file
 
@@ -51,6 +56,8 @@ def catalogue() -> dict[str, CatalogueRow]:
 
 
 def catalogue_row(name: str) -> CatalogueRow:
+    """Look up a name, which may have its `public:` or `thesis:` in front."""
+    name = name.removeprefix("public:").removeprefix("thesis:")
     if name not in catalogue():
         raise InputError(f"The catalogue has no data set '{name}'. {suggest(name, catalogue())}")
     return catalogue()[name]
@@ -81,15 +88,15 @@ def fetch(row: CatalogueRow) -> bytes:
         return path.read_bytes()
     cure = f"Put {row.file} in the folder named by MCC_DATA; it is at {row.url}"
     is_whole = partial(_has_hash, row)
-    return download(row.url, row.cached_path, is_whole, f"thesis:{row.name}", cure)
+    return download(row.url, row.cached_path, is_whole, row.label, cure)
 
 
-def thesis_table(name: str) -> ParsedFile:
+def catalogue_table(name: str) -> ParsedFile:
     """Return the set with the catalogue's target, and without the columns that it drops."""
-    row, where = catalogue_row(name), f"thesis:{name}"
+    row = catalogue_row(name)
     content = fetch(row)
     try:
-        table = read_arff(table_text(content, where), where)
+        table = read_arff(table_text(content, row.label), row.label)
     except InputError as error:
         raise UnavailableError(str(error)) from None
     frame = table.frame.drop(columns=row.drop.split(), errors="ignore")
@@ -105,7 +112,10 @@ def _target_by_shape(frame: pd.DataFrame, row: CatalogueRow) -> str:
     fitting = [name for name in nominal if frame[name].nunique() == int(row.classes)]
     if len(fitting) != 1 or frame.shape[1] - len(nominal) != int(row.numeric):
         raise UnavailableError(
-            f"thesis:{row.name} is not available: the file does not have the thesis's "
+            f"{row.label} is not available: the file does not have the thesis's "
             f"{row.classes} classes and {row.numeric} numeric attributes."
         )
     return fitting[0]
+
+
+thesis_table = catalogue_table
