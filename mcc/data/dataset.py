@@ -48,6 +48,9 @@ class Dataset:
     groups: Ints | None = None
     given: Ints | None = None
     """(rows, splits) of TRAIN, TEST or ABSENT, where the user gave the splits."""
+    times: Ints | None = None
+    """Each row's rank in time. Rows of one instant share a rank."""
+    family: str | None = None
 
     @cached_property
     def labels(self) -> Ints:
@@ -59,7 +62,8 @@ class Dataset:
         """A key of the content alone: no name, path or file format changes it."""
         columns = [_content(column) for _, column in self.X.items()]
         labels = _content(with_sorted_classes(self.y))
-        return identity.digest(columns, labels, self.groups, self.given)
+        times = [] if self.times is None else [self.times]
+        return identity.digest(columns, labels, self.groups, self.given, *times)
 
     def splitter(self, cv: int) -> Splitter:
         return Splitter(cv, self.groups)
@@ -71,6 +75,7 @@ class Dataset:
             y=self.y.iloc[rows],
             groups=None if self.groups is None else self.groups[rows],
             given=None if self.given is None else self.given[rows],
+            times=None if self.times is None else self.times[rows],
         )
 
     def describe(self) -> dict[str, int | float]:

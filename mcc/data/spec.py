@@ -26,6 +26,7 @@ Positive = Annotated[int, Field(strict=True, ge=1)]
 Several = Annotated[int, Field(strict=True, ge=2)]
 # A column may well be called 2021, which YAML reads as a number.
 Name = Annotated[str, Field(strict=True, min_length=1), BeforeValidator(_number_as_text)]
+Copies = Literal["auto", "together", "apart"]
 
 
 class ConfigSection(BaseModel):
@@ -92,6 +93,12 @@ class Splits(ConfigSection):
     """Keep the classes' proportions on both sides."""
     folds: Several | None = None
     """Use k-fold cross-validation with this many folds in each repeat."""
+    copies: Copies = "auto"
+    """Whether identical rows stay on one side. auto: yes, unless they are equal by chance."""
+    label_noise: Annotated[float, Field(strict=True, ge=0, lt=1)] = 0.0
+    """Give this share of the training rows another class, at random. Test rows keep theirs."""
+    train_share: Annotated[float, Field(strict=True, gt=0, le=1)] = 1.0
+    """Train on only this share of each split's training rows. The test rows stay the same."""
 
 
 class FilePair(ConfigSection):
@@ -114,6 +121,12 @@ class DatasetEntry(ConfigSection):
     """Columns to leave out, such as identifiers."""
     group: Name | None = None
     """A column, such as a patient, whose rows stay on one side of any split."""
+    time: Name | None = None
+    """A column of dates or numbers. Rows are tested only by models of earlier rows."""
+    family: Name | None = None
+    """Sets of one family, such as variants of one table, count once in tests across sets."""
+    encoding: Name | None = None
+    """The text file's encoding, such as cp1251. Default: detected."""
     test: Name | None = None
     """A file of test rows, used in place of random splits."""
     pairs: tuple[FilePair, ...] = ()
