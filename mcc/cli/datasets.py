@@ -29,7 +29,7 @@ def fetch(names: tuple[str, ...]) -> None:
     from mcc.data.sources import catalogue
     from mcc.data.sources.downloads import UnavailableError
 
-    rows = [catalogue.catalogue_row(name.removeprefix("thesis:")) for name in names]
+    rows = [catalogue.catalogue_row(name) for name in names]
     copies = []
     for row in rows or catalogue.catalogue().values():
         try:
@@ -37,7 +37,7 @@ def fetch(names: tuple[str, ...]) -> None:
         except UnavailableError as error:
             notice(str(error))
         copies.append(catalogue.local_copy(row))
-        click.echo(f"thesis:{row.name}  {copies[-1] or 'not available'}")
+        click.echo(f"{row.label}  {copies[-1] or 'not available'}")
     if not all(copies):
         raise click.exceptions.Exit(1)
 
@@ -46,7 +46,7 @@ def fetch(names: tuple[str, ...]) -> None:
 @click.argument("sources", nargs=-1, required=True)
 @_target
 def show(sources: tuple[str, ...], target: str | None) -> None:
-    """Show the classes and columns of SOURCES: names such as thesis:vowel, files or folders."""
+    """Show the classes and columns of SOURCES: names such as public:vowel, files or folders."""
     from mcc.data.collect import collect
     from mcc.data.sources.overview import description, entry_for
 

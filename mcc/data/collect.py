@@ -56,7 +56,7 @@ def collect(
             if strict or not (is_absent or (item.source.member and item.is_one_of_many)):
                 raise
             collection.skip(name, str(error))
-            collection.unavailable += is_absent and item.source.scheme == "thesis"
+            collection.unavailable += is_absent and item.source.scheme == "public"
             continue
         if filter and (reason := _reason_to_leave_out(dataset, filter)):
             collection.skip(name, reason)

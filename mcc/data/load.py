@@ -30,7 +30,7 @@ class _UsedColumns(NamedTuple):
 def load_dataset(
     path: str | os.PathLike[str], target: str | None = None
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """Read a data file of any format, or `builtin:NAME`, `thesis:NAME` or `openml:ID`.
+    """Read a data file of any format, or `builtin:NAME`, `public:NAME` or `openml:ID`.
 
     Returns the features, whose columns are float64 or categorical, and the labels, as
     categorical text. `target` defaults to the column named class, or else the last. Rows without

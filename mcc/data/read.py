@@ -11,7 +11,7 @@ from mcc.data.formats.delimited.rows import Row
 from mcc.data.formats.table import ParsedFile
 from mcc.data.formats.workbook import workbook_rows
 from mcc.data.sources.builtin import builtin_table
-from mcc.data.sources.catalogue import thesis_table
+from mcc.data.sources.catalogue import catalogue_table
 from mcc.data.sources.memory import memory_table
 from mcc.data.sources.openml import openml_table
 from mcc.data.sources.paths import DataSource
@@ -29,8 +29,8 @@ def open_table(
     """
     if source.scheme == "builtin":
         return builtin_table(source.key)
-    if source.scheme == "thesis":
-        return thesis_table(source.key)
+    if source.scheme == "public":
+        return catalogue_table(source.key)
     if source.scheme == "openml":
         return openml_table(source.key, target, as_text)
     if source.scheme == "memory":

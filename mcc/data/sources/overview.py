@@ -23,11 +23,11 @@ def _aligned(rows: Sequence[Sequence[object]]) -> str:
 def listing() -> str:
     generated = [(f"builtin:{name}", about) for name, about in builtin.DESCRIPTIONS.items()]
     fetched = [("name", "rows", "columns", "chapters", "copy", "terms")]
-    for name, row in catalogue().items():
+    for row in catalogue().values():
         path = local_copy(row)
         copy = "none" if path is None else "cache" if path == row.cached_path else "MCC_DATA"
         terms = row.terms.partition(";")[0]
-        fetched.append((f"thesis:{name}", row.rows, row.columns, row.chapters, copy, terms))
+        fetched.append((row.label, row.rows, row.columns, row.chapters, copy, terms))
     return f"{_aligned([('name', 'origin'), *generated])}\n\n{_aligned(fetched)}"
 
 
@@ -35,8 +35,10 @@ def entry_for(written: str, target: str | None) -> DatasetEntry:
     """Let a command say `iris` for `builtin:iris`, where that can mean nothing else."""
     if not written:
         raise InputError("The name is empty. `mcc datasets list` shows the names.")
-    homes = {"builtin": set(builtin.DESCRIPTIONS), "thesis": set(catalogue())}
-    meanings = [f"{scheme}:{written}" for scheme, names in homes.items() if written in names]
+    meanings = [f"builtin:{written}"] if written in builtin.DESCRIPTIONS else []
+    # The catalogue's iris and wine are copies of built-in sets, so those names are not in doubt.
+    if (row := catalogue().get(written)) and (row.chapters or not meanings):
+        meanings.append(row.label)
     if meanings and not Path(written).exists():
         if len(meanings) > 1:
             raise InputError(f"Two data sets are called {written}. Say {' or '.join(meanings)}.")
@@ -61,8 +63,8 @@ def _first_lines(header: tuple[str, ...], rows: Sequence[Sequence[object]]) -> s
 def description(dataset: Dataset) -> str:
     facts: list[tuple[str, object]] = [("source", dataset.source), ("target", dataset.y.name)]
     facts += dataset.describe().items()
-    if dataset.source.startswith("thesis:"):
-        row = catalogue_row(dataset.source.removeprefix("thesis:"))
+    if dataset.source.startswith(("public:", "thesis:")):
+        row = catalogue_row(dataset.source)
         notes = {"dropped": row.drop, "credit": row.credit, "terms": row.terms}
         facts += [(key, value) for key, value in (notes | {"url": row.url}).items() if value]
     classes = list(dataset.y.cat.remove_unused_categories().value_counts().items())

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from mcc.common.errors import InputError
 from mcc.data.formats.archive import member_names
 
-_SCHEME = re.compile(r"(builtin|thesis|openml|memory):\s*(.*)", re.IGNORECASE | re.DOTALL)
+_SCHEME = re.compile(r"(builtin|public|thesis|openml|memory):\s*(.*)", re.IGNORECASE | re.DOTALL)
 _DATA_SUFFIX = re.compile(
     r"(?i)\.(arff|csv|tsv|tab|txt|data?|xls[xm]|npz|parquet|pq|libsvm|svm(light)?)(\.(gz|bz2|xz))?$"
 )
@@ -45,7 +45,8 @@ def find_sources(written: str, base: Path) -> list[DataSource]:
     """Expand a name, file, glob, folder or archive, in an order that is the same everywhere."""
     if match := _SCHEME.fullmatch(written):
         scheme = match[1].lower()
-        return [DataSource(f"{scheme}:{match[2]}", scheme, match[2])]
+        home = "public" if scheme == "thesis" else scheme  # Two names for the catalogue.
+        return [DataSource(f"{scheme}:{match[2]}", home, match[2])]
     if re.match(r"(?i)(https?|ftp|s3)://", written):
         raise InputError(f"{written} is a URL. Download the file, and give its path.")
     try:
