@@ -4,11 +4,17 @@ import re
 
 _TIME = re.compile(r"\b((run)?times?|seconds|secs?|ms|duration)\b")
 _LOSS = re.compile(
-    r"\b(err(ors?)?|\w*loss|r?mse|mae|(mm)?ce|ece|nll|m?b?brier|misclass\w*|percent incorrect"
-    r"|false|^(mean |average |avg )?rank$)\b"
+    r"\b(err(ors?)?|\w*loss|r?mse|mae|(mm)?ce|ece|nll|m?b?brier|misclass\w*|percent incorrect|false"
+    r"|costs?|regret|deviance|perplexity|entropy|^(mean |average |avg )?rank$"
+    # The abbreviations of mlr and mlr3.
+    r"|ber|f[np]r?|fdr|fomr|zero one|s?mape|r?msle|(max|med|s|r)[as]e|rrse|pinball|linex|[ab]ic)\b"
 )
-_TURNED_ROUND = re.compile(r"\b(neg|rectified|skill|d2|minus|^1)\b")
-_GAIN = re.compile(r"\b(b?acc|accuracy|auc|roc|f1|kappa|precision|recall|percent correct)\b")
+_TURNED_ROUND = re.compile(r"\b(neg|rectified|skill|d2|minus|gain|^1)\b")
+_GAIN = re.compile(
+    r"\b((b|bal)?acc|accurac(y|ies)|(m|pr)?auc|roc|f1|fbeta|f (measure|score)|kappa|mcc|g ?mean"
+    r"|precision|recall|sensitivity|specificity|t[pn]r?|[pn]pv|r2|rsq|percent correct"
+    r"|(test|train) score)\b"
+)
 
 
 def words(name: str) -> str:

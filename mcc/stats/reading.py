@@ -24,6 +24,10 @@ def how_it_was_read(experiment: Experiment, metrics: Sequence[str]) -> str:
         if columns["repeat"]
         else "no repeats",
     ]
+    if len(datasets) == 1 and (fraction := experiment.test_fractions.get(datasets[0])):
+        clauses[-1] += (
+            f", each testing 1/{1 / fraction:.0f} of the rows unless --test-fraction says"
+        )
     if experiment.sweep:
         clauses.append(f"a comparison for each value of {_columns(experiment.sweep)}")
     for side, is_lower in (("higher", False), ("lower", True)):

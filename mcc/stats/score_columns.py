@@ -11,21 +11,30 @@ from mcc.common.errors import InputError
 from mcc.data.formats.delimited.cells import Row
 from mcc.data.formats.numerals import MISSING_NUMBERS, parse_number
 from mcc.data.formats.table import find_column
-from mcc.stats.metric_names import is_time
+from mcc.stats.metric_names import is_time, words
 from mcc.stats.options import Layout
 
 # Matched against a column's name in lower case, with only its letters and digits.
 DATASET = "(dataset|data|problem|task|benchmark|corpus)s?(name|id)?"
-_METHOD = (
+METHOD = (
     "(method|reduction|algorithm|algo|classifier|clf|model|estimator|approach|framework|scheme)"
     "s?(name|id)?"
 )
 _REPEAT = (
     "(repeat|repetition|rep|replicate|run|trial|seed|iter(ation)?|resample|split|fold)(id|no)?"
 )
+METRIC_VALUE = ("score", "value", "mean", "result")
 _ROW_NUMBER = "|unnamed0|index|id|no|nr|row"
-_SIZE = "(n|no|num|number)?(of)?(instances|samples|examples|rows|features|attributes|classes|size)"
-_SPREAD = re.compile(r"(?i)(.*[\W_])?(sd|std|stdev|stddev|se|sem|stderr)\W*")
+_SIZE = re.compile(
+    "[nk]|(n|no|nb|num|number)?(of)?(inst(ances)?|samples|examples|rows|obs(ervations)?|size"
+    "|feat(ure)?s?|attr(ibute)?s?|columns|variables|dim(ension)?s?|classes|labels)"
+)
+_BOOKKEEPING = "(app)?version|tag"
+_BUDGET = "constraint|(time)?(budget|limit)"
+_SPREAD = re.compile(
+    r"\b((standard|std) (dev\w*|err\w*)|s(t?d|tdd?ev|em?|tderr)|deviation|variance)\b"
+)
+_MOST_CONDITIONS = 50
 _SWEPT_KEY = re.compile(r"(seed|ties|datasets|filter|prepare|splits|learners|reductions)(\..+)?")
 # Papers and Weka mark a significant difference after the number.
 _SCORE = re.compile(r"\**([^±(*]+?)[\s*]*((±|\+/?-).+|\(.+\))?[\s*v†‡•◦∘↑↓]*")
@@ -113,41 +122,63 @@ class _RoleFinder:
         is_unclaimed = 0 in self.free and self.is_numeric(0)
         return self.take(_ROW_NUMBER) if is_unclaimed else None
 
+    def n_distinct(self, columns: Sequence[int | None]) -> int:
+        return len(set(zip(*(self.cells[c] for c in columns if c is not None), strict=True)))
+
     def repeats_itself(self, columns: Sequence[int | None]) -> bool:
-        keys = list(zip(*(self.cells[each] for each in columns if each is not None), strict=True))
-        return len(set(keys)) < len(keys)
+        return 0 < self.n_distinct(columns) < len(self.cells[0])
+
+    def is_condition(self, column: int, methods: list[int]) -> bool:
+        """Whether it could be a budget or a noise level: a few values, each shared by methods."""
+        values = pd.Series(self.cells[methods[0]] if methods else range(len(self.cells[0])))
+        n_methods = values.groupby(list(self.cells[column])).nunique()
+        return len(n_methods) <= _MOST_CONDITIONS and n_methods.min() > 1
+
+    def numbers(self, columns: list[int]) -> pd.DataFrame:
+        return pd.DataFrame({c: map(parse_score, self.cells[c]) for c in columns}, dtype=float)
 
     def beside_the_methods(self, columns: list[int]) -> list[int]:
-        """Of a wide table's columns of numbers, the times and the sizes of the data sets."""
-        values = pd.DataFrame({c: map(parse_score, self.cells[c]) for c in columns}, dtype=float)
+        """Of a wide table's columns of numbers, those named as times or as sizes of data sets."""
+        values = self.numbers(columns)
+        timed = [column for column in columns if is_time(self.names[column])]
+        typical = values.drop(columns=timed).median(axis=1)
+        is_far = values.sub(typical, axis=0).abs().div(typical.abs(), axis=0).median() > 0.25
         # Nearly all, since a row of means may follow.
         is_whole = (values % 1 == 0).sum() > 0.7 * values.count()
-        timed = [column for column in columns if is_time(self.names[column])]
-        typical = values.loc[:, ~is_whole & ~values.columns.isin(timed)].median(axis=1)
-        is_far = values.sub(typical, axis=0).abs().div(typical.abs(), axis=0).median() > 0.25
-        is_count = is_whole & is_far & (values.max() > 1)
-        found = [
-            column
-            for column in columns
-            if is_count[column]
-            or (column in timed and is_far[column])
-            or re.fullmatch(_SIZE, bare_name(self.names[column]))
-        ]
-        return found if found != columns else []
+        found = [column for column in timed if is_far[column]]
+        for column in columns:
+            name = bare_name(self.names[column])
+            is_size = self.names[column].startswith("#") or _SIZE.fullmatch(name)
+            is_count = is_whole[column] and is_far[column] and not is_whole.all()
+            if is_size and (len(name) > 1 or is_count):  # A method may well be called K.
+                found.append(column)
+        return found if len(found) < len(columns) else []
+
+    def mixtures(self, columns: list[int]) -> list[int]:
+        """Of a long table's metrics, those that copy now one of the others and now another."""
+        values, found = self.numbers(columns).abs(), []
+        for column in (c for c in columns if self.names[c].lower() in METRIC_VALUE):
+            rows = values[values[column].notna()]
+            is_copy = rows.drop(columns=column).sub(rows[column], axis=0).abs() < 1e-5
+            if is_copy.any(axis=1).mean() > 0.9 and not is_copy.all().any():
+                found.append(column)
+        return found
 
 
 def _take_methods(columns: _RoleFinder, dataset: int | None) -> tuple[int | None, list[int]]:
     """Return the column of learners, if there is one beside the methods', and the methods'."""
-    method, learner = columns.take(_METHOD), columns.take("learners?(name|id)?")
+    method, learner = columns.take(METHOD), columns.take("learners?(name|id)?")
     if method is None:
         method, learner = learner, None
-    settings = columns.take("schemeoptions")
-    if "split" in columns.names and settings is None:
-        settings = columns.take("params")
+    settings = columns.take("schemeoptions|candidate")
     if method is not None and columns.is_numeric(method) and not columns.repeats_itself([dataset]):
         # One row for each data set: this is a method that happens to be called "model".
         columns.free, method = sorted([*columns.free, method]), None
     return learner, [each for each in (method, settings) if each is not None]
+
+
+def _is_no_score(name: str) -> bool:
+    return bool(_SPREAD.search(words(name)) or re.fullmatch(_BOOKKEEPING, bare_name(name)))
 
 
 def find_roles(header: Row, body: list[Row], where: str, layout: Layout) -> Roles:
@@ -181,21 +212,29 @@ def find_roles(header: Row, body: list[Row], where: str, layout: Layout) -> Role
     if not methods and columns.repeats_itself([*keys, metric, *repeats]):
         methods = [each for each in [columns.take_first_of_text()] if each is not None]
     keys += methods
-    # A seed that each run drew for itself would hide that the folds are paired.
-    for seed in [c for c in like_repeats if c in repeats and "seed" in bare_name(columns.names[c])]:
-        others = [column for column in repeats if column != seed]
-        if others and not layout.repeat_column:
-            repeats = repeats if columns.repeats_itself([*keys, metric, *others]) else others
-    keys += repeats
+    # A seed that each run drew for itself would hide how the rows are paired or grouped.
+    seeds = [c for c in repeats if "seed" in bare_name(columns.names[c])]
+    is_drawn = len(seeds) < len(repeats) or columns.n_distinct(seeds) > len(body) / 2
+    seeds = seeds if is_drawn and not layout.repeat_column else []
+    keys += [column for column in repeats if column not in seeds]
     text = [column for column in columns.free if not columns.is_numeric(column)]
-    if is_ours or columns.repeats_itself([*keys, metric]):
-        groups, text = sorted(groups + text), []
+    budgets = [c for c in columns.free if re.fullmatch(_BUDGET, bare_name(columns.names[c]))]
+    for column in sorted({*text, *budgets}):
+        known = [*keys, metric, *groups]
+        tells_apart = columns.n_distinct([*known, column]) > columns.n_distinct(known)
+        if is_ours or (tells_apart and columns.is_condition(column, methods)):
+            groups.append(column)
+    if len(seeds) == len(repeats) or columns.repeats_itself([*keys, metric, *groups]):
+        keys += seeds
+    repeats, rest = [c for c in repeats if c in keys], [c for c in columns.free if c not in groups]
     # A method with marks that we do not know must be refused, not passed over.
-    unused = [column for column in text if methods or not columns.begins_as_scores(column)]
-    unused += [c for c in columns.free if _SPREAD.fullmatch(columns.names[c]) and c not in text]
-    scores = [column for column in columns.free if column not in groups + unused]
+    unused = [c for c in rest if c in text and (methods or not columns.begins_as_scores(c))]
+    unused += [c for c in rest if c not in text and _is_no_score(columns.names[c])]
+    scores = [column for column in rest if column not in unused]
     if not methods:
         unused += columns.beside_the_methods(scores)
+    elif metric is None:
+        unused += columns.mixtures(scores)
     scores = sorted(kept + [column for column in scores if column not in unused])
     unused = sorted(unused + [column for column in like_repeats if column not in repeats])
     per_row = metric is not None and not columns.repeats_itself([*keys, *groups])

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -12,13 +12,12 @@ from mcc.common.prose import listed
 from mcc.data.formats.delimited.cells import Row, frame_rows, read_cells
 from mcc.results.folder import IDENTITY_COLUMNS
 from mcc.stats.experiment import Experiment
-from mcc.stats.metric_names import is_time, known_direction, words
+from mcc.stats.metric_names import has_unit, is_time, known_direction, words
 from mcc.stats.options import Layout
-from mcc.stats.score_columns import Roles, bare_name, find_roles, parse_score
+from mcc.stats.score_columns import METRIC_VALUE, Roles, bare_name, find_roles, parse_score
 from mcc.stats.score_rows import filled_in, plain_rows
 from mcc.stats.score_summaries import without_summaries
 
-_METRIC_VALUE = ("score", "value", "mean", "result")
 _KEYS = [*IDENTITY_COLUMNS, "group"]
 
 
@@ -82,9 +81,9 @@ def _metric_of(name: str, named: str, names: list[str], roles: Roles) -> str | N
     """The metric of a long table's cell under `name`, in a row whose metric column says `named`."""
     if not named or len(names) == 1:
         return named or name
-    if name.lower() in _METRIC_VALUE:
+    if name.lower() in METRIC_VALUE:
         return None if roles.has_metric_per_row and named in names else named
-    has_value = any(each.lower() in _METRIC_VALUE for each in names)
+    has_value = any(each.lower() in METRIC_VALUE for each in names)
     return name if roles.has_metric_per_row and has_value else f"{named} {name}"
 
 
@@ -134,26 +133,40 @@ def _check_cells(cells: pd.DataFrame, is_long: bool, where: str) -> None:
             )
 
 
+def _check_units(cells: pd.DataFrame, keep: Collection[str], where: str) -> None:
+    """Refuse methods in percent beside others in fractions, which would win or lose every test."""
+    for metric, rows in cells[~cells["reduction"].isin(keep)].groupby("metric", sort=False):
+        scores = rows.groupby("reduction", sort=False)["value"].agg(["median", "max"])
+        fractions, percents = scores[scores["max"] <= 1], scores[scores["median"].between(2, 100)]
+        typical = fractions["median"].median()
+        if not has_unit(metric) and 40 * typical < percents["median"].median() < 250 * typical:
+            odd = min(fractions, percents, key=len).index[0]
+            raise InputError(
+                f"{where}: {listed(list(percents.index))} seem to be in percent, and "
+                f"{listed(list(fractions.index))} in fractions. Write all the same way or, if "
+                f"they are, add --keep '{odd}'."
+            )
+
+
 def _metrics(cells: pd.DataFrame) -> dict[str, bool | None]:
-    """Each metric's direction. Times, counts and scores on the training rows come last."""
-    directions, is_secondary = {}, {}
+    """Each metric's direction. Last come times, counts, training scores, and partial metrics."""
+    directions, lateness = {}, {}
     for metric, rows in cells.groupby("metric", sort=False):
         values, direction = rows["value"].dropna(), known_direction(metric)
         if all(known_direction(name) is False for name in rows["column"].unique()):
             direction = False  # As in a wide table of `svm_error` and `tree_error`.
         is_count = (values % 1 == 0).all()
         is_same_for_all = rows.groupby(["dataset", "repeat"])["value"].nunique().max() < 2
-        is_secondary[metric] = bool(
+        is_secondary = bool(
             values.empty
             or is_time(metric)
             or "train" in words(metric)
             or (direction is None and (is_count or is_same_for_all))
         )
+        lateness[metric] = is_secondary, -rows["dataset"][values.index].nunique()
         # No loss is negative: scikit-learn and others change its sign, so that higher is better.
         directions[metric] = True if direction is False and values.max() < 0 else direction
-    return {
-        metric: directions[metric] for metric in sorted(directions, key=is_secondary.__getitem__)
-    }
+    return {metric: directions[metric] for metric in sorted(lateness, key=lateness.__getitem__)}
 
 
 def _fold_fractions(header: Row, body: list[Row], roles: Roles, name: str) -> dict[str, float]:
@@ -176,7 +189,7 @@ def _check_names(layout: Layout, header: Row, cells: pd.DataFrame, where: str) -
 
 
 def _read(rows: list[Row], name: str, where: str, layout: Layout) -> Experiment:
-    header, *body = plain_rows(rows, where, layout.transpose)
+    header, *body = plain_rows(rows, where, layout)
     roles = find_roles(header, body, where, layout)
     _check_header(header, roles, where)
     notes = _unmerge(header, body, roles)
@@ -197,6 +210,7 @@ def _read(rows: list[Row], name: str, where: str, layout: Layout) -> Experiment:
     if cells.empty:
         raise InputError(f"{where} has only summary or ignored rows. Add a row for each data set.")
     _check_cells(cells, bool(roles.methods), where)
+    _check_units(cells, layout.keep, where)
     metrics, sweep = _metrics(cells), [header.cells[column] for column in roles.groups]
     columns = [*IDENTITY_COLUMNS, *sweep, *metrics]
     if twice := [each for each in columns if columns.count(each) > 1]:

@@ -2,17 +2,21 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
 
 from mcc.common.errors import InputError
 from mcc.data.formats.delimited.cells import Row
 from mcc.results.spreadsheet import restore
-from mcc.stats.score_columns import DATASET, bare_name, parse_score
+from mcc.stats.options import Layout
+from mcc.stats.score_columns import DATASET, METHOD, bare_name, parse_score
 
 _MARKDOWN_RULE = re.compile(r":?-+:?")
 _MARKDOWN_BOLD = re.compile(r"\*\*(.+)\*\*")
-_OF_A_SEARCH = re.compile("(mean|std|rank|param)_")
+_OF_A_SEARCH = re.compile("(mean|std|rank|param)_|(params|iter|n_resources)$")
+_MOST_FOLDS = 10
+"""More splits than this are seldom the folds of one cross-validation."""
 _SPLIT_COLUMN = re.compile(r"split(\d+)_(.+)")
 
 
@@ -86,24 +90,49 @@ def _header_rows(rows: list[Row]) -> list[Row]:
     return top if is_merged_or_repeated or names_the_index else top[:1]
 
 
-def _from_grid_search(header: Row, body: list[Row]) -> list[Row]:
+def _candidate(names: list[str], cells: list[str]) -> str:
+    """Name a row of `cv_results_`. An empty cell is None, or a setting of another grid."""
+    row, parts = dict(zip(names, cells, strict=True)), []
+    for name, cell in row.items():
+        if name.startswith("param_") or name == "n_resources":
+            name = name.removeprefix("param_")
+            if cell or f"'{name}': None" in row.get("params", ""):
+                parts.append(f"{name}={cell or None}")
+    return " ".join(parts) or row.get("params") or "default"
+
+
+def _from_grid_search(header: Row, body: list[Row], where: str, layout: Layout) -> list[Row]:
     """scikit-learn's `cv_results_` has a row for each candidate and a column for each split."""
     names = dict(enumerate(header.cells))
     matches = {n: _SPLIT_COLUMN.fullmatch(name) for n, name in names.items()}
     splits = {n: (match[1], match[2]) for n, match in matches.items() if match}
     ids = [n for n in names if n not in splits and not _OF_A_SEARCH.match(names[n])]
-    params = {n: name[6:] for n, name in names.items() if name.startswith("param_")}
-    if params:
-        ids = [n for n in ids if names[n] != "params"] + [len(names)]
-        header.cells.append("params")
-        for row in body:
-            row.cells.append(
-                " ".join(f"{params[n]}={row.cells[n]}" for n in params if row.cells[n])
-            )
-    return _stacked(header, body, ids, "split", splits)
+    n_splits = len({split for split, _ in splits.values()})
+    if n_splits > _MOST_FOLDS and not getattr(layout, "test_fraction", None):
+        raise InputError(
+            f"{where} does not say what share of the rows each of its {n_splits} splits tested. "
+            "Add --test-fraction: for repeated 5-fold cross-validation, 0.2."
+        )
+    if any(name.startswith("param") for name in header.cells):
+        copies: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+        keys, rows = (
+            [n for n in ids if re.fullmatch(f"{DATASET}|{METHOD}", bare_name(names[n]))],
+            [],
+        )
+        for line, cells in body:
+            label, scores = _candidate(header.cells, cells), [cells[n] for n in splits]
+            earlier = copies[label, *(cells[n] for n in keys)]
+            if scores not in earlier:  # A random search may draw a candidate twice.
+                rows.append(
+                    Row(line, [*cells, f"{label} #{len(earlier) + 1}" if earlier else label])
+                )
+                earlier.append(scores)
+        header, body = Row(header.line, [*header.cells, "candidate"]), rows
+        ids = [*ids, len(names)]
+    return _stacked(header, body, ids, "fold", splits)
 
 
-def plain_rows(rows: list[Row], where: str, transpose: bool = False) -> list[Row]:
+def plain_rows(rows: list[Row], where: str, layout: Layout) -> list[Row]:
     """Return a single header, then at least one row."""
     rows = [
         Row(row.line, [_plain(cell) for cell in row.cells])
@@ -112,12 +141,12 @@ def plain_rows(rows: list[Row], where: str, transpose: bool = False) -> list[Row
     ]
     if len(rows) < 2:
         raise InputError(f"{where} has a header but no scores. Add a row for each data set.")
-    if transpose:
+    if layout.transpose:
         columns = zip(*(row.cells for row in rows), strict=True)
         header, *body = (Row(rows[0].line, list(cells)) for cells in columns)
         return [Row(header.line, ["dataset", *header.cells[1:]]), *body]
     top = _header_rows(rows)
     header, *body = _under_one_header(top, rows[len(top) :], where) if top[1:] else rows
     if any(map(_SPLIT_COLUMN.fullmatch, header.cells)):
-        return _from_grid_search(header, body)
+        return _from_grid_search(header, body, where, layout)
     return [header, *body]

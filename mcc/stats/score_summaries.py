@@ -1,4 +1,7 @@
-"""Finding the rows and columns of a table that sum up the others, such as `Average`."""
+"""Finding the rows and columns of a table that sum up the others, such as `Average`.
+
+A name must always hint at it. The numbers only confirm a name that could also be a data set's.
+"""
 
 import re
 import warnings
@@ -11,16 +14,20 @@ from scipy.stats import rankdata
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
 from mcc.common.prose import listed
+from mcc.stats.metric_names import words
 
-_WORDS = r"(mean|average|avg|median|total|sum|std|sd|ranks?|wins|overall|best)"
-_HINT = re.compile(rf"(?i)(?<![\w-]){_WORDS}(?![\w-])")
-_P_VALUE = re.compile(r"(?i)\bp[-_ ]?val(ue)?s?\b")
-_PLAIN = re.compile(
-    r"(?i)((grand |overall )?(mean|average|avg\.?|median|total|sum|std|sd)( ranks?)?|ranks?|wins):?"
+_STATISTIC = (
+    "mean|average|avg|ave|m[eé]diane?|total|sum|std|sd|stdev|deviation|ranks?|ranking|wins|overall"
+    "|mittelwert|durchschnitt|gesamt|moyenne|promedio|среднее|平均值?"
 )
+_QUALIFIER = (
+    r"grand|geometric|harmonic|arithmetic|weighted|friedman|standard|dev|no|number|of|over|all"
+    r"|data|sets|datasets|test|acc|accuracy|error|auc|f1|score|rate|\d+"
+)
+_PLAIN = re.compile(rf"(({_QUALIFIER}) )*({_STATISTIC})( ({_STATISTIC}|{_QUALIFIER}))*")
+_HINT = re.compile(rf"\b({_STATISTIC}|best\w*|worst|max|min|all|gm|friedman|m[eé]dia)\b")
+_P_VALUE = re.compile(r"\bp ?val(ue)?s?\b")
 _TALLY = r"\(?\d+( ?[-/|:] ?\d+)+\)?"
-_LONGEST_FOOTER = 6
-_LARGEST_COINCIDENCE = 1e-5
 
 
 def _statistics(rows: Floats) -> Iterator[Floats]:
@@ -43,7 +50,7 @@ def _rounding(values: Floats) -> float:
     return 0.5 * 10.0**-places
 
 
-def _sums_up(row: Floats, others: Floats, has_hint: bool) -> bool:
+def _sums_up(row: Floats, others: Floats) -> bool:
     """Whether the row is a statistic of the others, as far as their rounding shows."""
     row, others = row[np.isfinite(row)], others[:, np.isfinite(row)]
     if len(others) < 2 or not len(row):
@@ -51,31 +58,19 @@ def _sums_up(row: Floats, others: Floats, has_hint: bool) -> bool:
     tolerance = _rounding(row) + _rounding(others) + 1e-10
     # Gaps and zeros leave some statistics undefined, and those match nothing.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        spreads = np.nanmax(others, axis=0) - np.nanmin(others, axis=0)
-        coincidence = np.prod(np.fmin(2 * tolerance / spreads, 1))
-        # A method that repeats the best of the others, or is a fixed step from one, is no summary.
-        follows_one = (np.ptp(others - row, axis=1) < 1e-9).any()
-        if not has_hint and (follows_one or coincidence > _LARGEST_COINCIDENCE):
-            return False
         return any((np.abs(each - row) <= tolerance).all() for each in _statistics(others))
 
 
 def _summaries(table: pd.DataFrame, keep: Collection[str]) -> list[str]:
-    """Name the rows that are a statistic of the other rows, or of the block above them.
-
-    A row whose name gives no hint must be near the end, and match too well for chance.
-    """
+    """Name the rows with a hint that are a statistic of the others, or of the block above."""
     names, values = list(table.index), table.to_numpy(float)
-    is_plain = np.array([name in keep or not _HINT.search(name) for name in names])
+    is_plain = np.array([name in keep or not _HINT.search(words(name)) for name in names])
     found, block_start = [], 0
-    for place, name in enumerate(names):
-        has_hint = not is_plain[place]
-        if name in keep or not (has_hint or place >= len(names) - _LONGEST_FOOTER):
-            continue
-        spans = [slice(None), slice(block_start, place)] if has_hint else [slice(place)]
-        if any(_sums_up(values[place], values[s][is_plain[s]], has_hint) for s in spans):
-            found.append(name)
-            is_plain[place], block_start = False, place + 1
+    for place in np.flatnonzero(~is_plain):
+        spans = slice(None), slice(block_start, place)
+        if any(_sums_up(values[place], values[span][is_plain[span]]) for span in spans):
+            found.append(names[place])
+            block_start = place + 1
     return found
 
 
@@ -86,7 +81,7 @@ def _table(cells: pd.DataFrame, rows: str, columns: list[str]) -> pd.DataFrame:
 
 def _is_named_as_summary(name: str) -> bool:
     """Whether no data set or repeat would have this name."""
-    return bool(_PLAIN.fullmatch(name) or _P_VALUE.search(name))
+    return bool(_PLAIN.fullmatch(words(name)) or _P_VALUE.search(words(name)))
 
 
 def _summary_rows(cells: pd.DataFrame, keep: Collection[str], where: str) -> list[str]:
@@ -101,10 +96,11 @@ def _summary_rows(cells: pd.DataFrame, keep: Collection[str], where: str) -> lis
         and (name in confirmed or is_tally.get(name, False) or _is_named_as_summary(name))
     ]
     rest = [name for name in names if name not in found]
-    footer = names[names.index(confirmed[-1]) :] if confirmed else []
+    named = [name for name in found if _is_named_as_summary(name)]
+    footer = names[names.index(named[-1]) :] if named else []
     # A summary that stands above most of the data sets begins no footer.
     doubtful = [name for name in rest if name in footer] if len(footer) < len(names) / 2 else []
-    doubtful += [name for name in rest[1:][-1:] if _HINT.search(name)]
+    doubtful += [name for name in rest[1:][-1:] if any(map(_is_named_as_summary, name.split()))]
     for name in doubtful:
         if name not in keep:
             raise InputError(
@@ -112,6 +108,16 @@ def _summary_rows(cells: pd.DataFrame, keep: Collection[str], where: str) -> lis
                 f"Add --keep '{name}' or --ignore '{name}'."
             )
     return found
+
+
+def _last_row_notes(cells: pd.DataFrame, keep: Collection[str]) -> list[str]:
+    """Point at a last row that equals the mean of the others, though its name is no hint."""
+    table = _table(cells, "dataset", ["learner", "reduction", "group"]) if len(cells) else cells
+    if min(table.shape) < 3 or (name := table.index[-1]) in keep:
+        return []
+    last, others = table.to_numpy()[-1], table.to_numpy()[:-1]
+    is_mean = np.allclose(last, others.mean(axis=0), rtol=0, atol=min(_rounding(last), 0.05) + 1e-9)
+    return [f"'{name}' equals the mean of the rest. If it is no data set, --ignore it."] * is_mean
 
 
 def without_summaries(
@@ -134,11 +140,12 @@ def without_summaries(
     if len(evidence):
         # A method's name proves nothing: `mean` and `median` are combiners too.
         table = _table(evidence, "reduction", ["dataset", "learner", "group"])
-        tests = [name for name in table.index if _P_VALUE.search(name) and name not in keep]
+        tests = [name for name in table.index if _P_VALUE.search(words(name)) and name not in keep]
         methods = _summaries(table.drop(tests), keep) + tests
     notes = [
         f"{what} left out as summaries of the others: {listed(names)}. To read one, add --keep."
         for what, names in (("Rows", datasets + repeats), ("Columns", methods))
         if names
     ]
+    notes += _last_row_notes(evidence, keep)
     return cells[~(cells["dataset"].isin(datasets) | cells["reduction"].isin(methods))], notes

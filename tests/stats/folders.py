@@ -75,7 +75,7 @@ def write_results(
         "format": 1,
         "name": "study",
         "mcc": "1.0.0",
-        "config": {"reductions": [{"name": name} for name in sorted({m[0] for m in methods})]},
+        "config": {"reductions": [{"name": name} for name in {m[0]: 0 for m in methods}]},
         "sweep": [SWEPT] if sweep else [],
         "metrics": {
             "accuracy": {"higher_is_better": True},

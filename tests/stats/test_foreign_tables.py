@@ -10,6 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
+import mcc
 from mcc.common.errors import InputError
 from mcc.stats.metric_names import known_direction
 from mcc.stats.options import Options
@@ -55,6 +56,8 @@ FOOTERS = {
     "Std. dev.": WIDE.std().round(2),
     "Friedman": WIDE.rank(axis=1, ascending=False).mean().round(2),
     "Times best": WIDE.eq(WIDE.max(axis=1), axis=0).sum(),
+    "Average_Rank": [1.9, 2.2, 1.9],
+    "AvgAcc": [1.5, 2.5, 3.5],
     "**Average**": [1.5, 2.5, 3.5],
     "Wilcoxon p-value": ["<0.001", "", 0.04],
     "W/T/L": ["0/8/0", "-", "8/0/0"],
@@ -80,13 +83,17 @@ def test_a_data_set_is_not_dropped_for_its_name_or_its_scale(name):
     assert list(means(with_rows({name: [3.1, 1.2, 2.7]})).index) == [*SETS, name]
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_random_tables_lose_nothing(seed):
-    rng = np.random.default_rng(seed)
-    n, k = rng.integers(3, 12), rng.integers(2, 5)
-    scores = (rng.uniform(70, 100, (n, 1)) + rng.normal(0, 1, (n, k))).clip(0, 100).round(seed % 3)
-    table = pd.DataFrame(scores).add_prefix("m").add_prefix("d", axis=0)
-    assert means(table).to_numpy().tolist() == scores.tolist()
+def test_random_clean_tables_lose_nothing():
+    """They hold what looks like a summary or a size: a mean, a maximum, zeros and whole numbers."""
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        n, k = rng.integers(3, 25), rng.integers(2, 6)
+        scores = rng.uniform(55, 95, (n, 1)) + rng.normal(0, 1, (n, k))
+        scores[-rng.integers(1, 3)] = scores.mean(axis=0)
+        scores[:, -1] = [scores.max(axis=1), rng.random(n) // 0.8 * 12, scores[:, -1]][seed % 3]
+        scores = scores.round(rng.integers(3))
+        table = pd.DataFrame(scores).add_prefix("m").add_prefix("d", axis=0)
+        assert means(table).to_numpy().tolist() == scores.tolist()
 
 
 @pytest.mark.parametrize(
@@ -103,7 +110,9 @@ def test_a_doubtful_row_is_refused_until_an_option_settles_it(rows):
 COLUMNS = {
     "Average": WIDE.mean(axis=1).round(2),
     "Bester": WIDE.max(axis=1),
-    "Zeilen": range(150, 950, 100),
+    "svm_standard_deviation": WIDE.svm / 50,
+    "stdTree": WIDE.tree / 50,
+    "n_rows": range(150, 950, 100),
     "K": range(3, 11),
     "#Features": range(70, 78),
     "fit_time": WIDE.tree / 7,
@@ -119,7 +128,7 @@ def test_a_size_or_summary_column_is_no_method_unless_kept(name):
 
 
 def test_sizes_and_summaries_together():
-    table = WIDE.assign(N=COLUMNS["Zeilen"], Best=COLUMNS["Bester"])
+    table = WIDE.assign(N=COLUMNS["n_rows"], Best=COLUMNS["Bester"])
     assert_wide(means(with_rows({"Overall": table.mean().round(2)}, table)))
 
 
@@ -185,12 +194,20 @@ def test_options_name_each_column():
 
 def test_a_grid_search_is_one_data_set_with_a_method_for_each_candidate():
     search = GridSearchCV(
-        KNeighborsClassifier(), {"n_neighbors": [1, 40]}, cv=3, return_train_score=True
+        KNeighborsClassifier(),
+        {"n_neighbors": [1, 40, 1], "n_jobs": [None]},
+        cv=4,
+        return_train_score=True,
     )
     results = pd.DataFrame(search.fit(*load_iris(return_X_y=True)).cv_results_)
     found = means(results)
-    assert list(found) == ["n_neighbors=1", "n_neighbors=40"]
-    assert found.to_numpy().tolist() == [pytest.approx(list(results.mean_test_score))]
+    assert list(found) == ["n_jobs=None n_neighbors=1", "n_jobs=None n_neighbors=40"]
+    assert found.to_numpy().tolist() == [pytest.approx(list(results.mean_test_score[:2]))]
+    assert read_score_frame(results).test_fractions == {"scores": 1 / 4}
+    repeated = results.assign(**{f"split{n}_test_score": 0.9 for n in range(4, 15)})
+    with pytest.raises(InputError, match=r"15 splits tested\. Add --test-fraction"):
+        means(repeated)
+    assert means(repeated, test_fraction=0.2).shape == (1, 2)
 
 
 def test_bookkeeping_is_never_the_first_metric():
@@ -215,7 +232,70 @@ def test_the_automl_benchmark_pairs_its_folds_despite_their_seeds():
     assert_wide(first_panel(experiment).means)
 
 
+def benchmark_results():
+    """As the AutoML Benchmark writes them: `result` is an AUC for half the tasks, else a loss."""
+    table = FOLDS.drop(columns="error").set_axis(["task", "framework", "acc", "fold"], axis=1)
+    is_binary, table["acc"] = table.task < "set e", table.acc / 100
+    auc, loss = (table.acc + 0.05).where(is_binary), 3 - 3 * table.acc
+    table.insert(3, "result", auc.fillna(loss))
+    table = table[["task", "framework", "fold", "result", "acc"]].assign(auc=auc, logloss=loss)
+    table.insert(0, "id", "t/" + table.task)
+    table.insert(5, "version", table.framework.str.len() / 10)
+    return table.assign(utc=[f"2019-02-01T10:{n}" for n in table.index], seed=table.index)
+
+
+def test_a_result_that_mixes_gains_and_losses_is_not_ranked():
+    experiment = read_score_frame(benchmark_results())
+    assert experiment.metrics == {"acc": True, "logloss": False, "auc": True}
+    assert_wide(100 * first_panel(experiment).means)
+
+
+@pytest.mark.parametrize("budgets", [("1h", "4h"), (1, 4)])
+@pytest.mark.parametrize("own_seeds", [True, False])
+def test_runs_under_different_budgets_are_compared_apart(budgets, own_seeds):
+    short = benchmark_results().assign(constraint=budgets[0])
+    long = short.assign(constraint=budgets[1], acc=short.acc / 2, utc=short.utc + ":30")
+    table = pd.concat([short, long.assign(seed=long.seed + 1000 * own_seeds)], ignore_index=True)
+    experiment = read_score_frame(table.assign(metric=np.where(table.auc > 0, "auc", "logloss")))
+    assert (experiment.sweep, next(iter(experiment.metrics))) == (["constraint"], "acc")
+    for panel, factor in zip(panels(experiment, "acc"), (100, 200), strict=True):
+        assert_wide(factor * panel.means)
+        assert panel.scores.shape == (24, 3)
+
+
+def test_scores_of_unknown_direction_are_refused_unless_plainly_accuracies():
+    for table in (100 - WIDE, 1 - WIDE / 100, 20 * WIDE):
+        with pytest.raises(InputError, match="`higher_is_better` or `lower_is_better`"):
+            mcc.compare(table)
+    ranks = mcc.compare(100 - WIDE, lower_is_better=True).ranks
+    assert ranks["mean_rank"].equals(mcc.compare(WIDE).ranks["mean_rank"])
+
+
+@pytest.mark.parametrize("table", [WIDE.assign(svm=WIDE.svm / 100), WIDE / [100, 100, 1]])
+def test_one_method_in_another_unit_is_refused(table):
+    with pytest.raises(InputError, match=r"in percent.*--keep 'svm'"):
+        means(table)
+    assert list(means(table, keep="svm")) == list(METHODS)
+
+
 def test_directions():
+    for measure in [
+        "ce",
+        "fnr",
+        "fpr",
+        "fdr",
+        "fomr",
+        "fn",
+        "costs",
+        "mbrier",
+        "rmsle",
+        "smape",
+        "medae",
+        "maxae",
+        "sse",
+        "rae",
+    ]:
+        assert known_direction(f"classif.{measure}") is False
     losses = ["test error", "ErrorRate", "classif.ce", "logloss", "RMSE", "Percent_incorrect"]
     gains = ["test_neg_log_loss", "rectified_brier", "Percent_correct", "roc_auc"]
     assert [known_direction(name) for name in losses + gains] == [False] * 6 + [True] * 4

@@ -18,8 +18,8 @@ def study(tmp_path_factory):
 @pytest.fixture
 def table(tmp_path):
     rows = "x,1,.5,.25,\nx,2,.7,.25,\ny,1,.9,.125,.3\ny,2,.9,.375,.3\n"
-    (tmp_path / "t.csv").write_text(f"dataset,run,a,b,c\n{rows}")
-    return tmp_path / "t.csv"
+    (tmp_path / "accuracy.csv").write_text(f"dataset,run,a,b,c\n{rows}")
+    return tmp_path / "accuracy.csv"
 
 
 @pytest.mark.parametrize("k", range(2, 7))

@@ -63,7 +63,7 @@ def test_a_workbook(tmp_path):
         ("a,b\n0.1,0.2\n0.3,0.4\n", "no column names the data sets"),
         ("method,iris,wine\na,0.1,0.2\nb,0.3,0.4\n", "transpose"),
         ("dataset,a,b\n", "no scores"),
-        ("dataset,a,b\nx,1,\ny,,2\n", "no data set has a score for every method"),
+        ("dataset,a,b\nx,71,\ny,,72\n", "no data set has a score for every method"),
     ],
 )
 def test_a_doubtful_table_is_refused(tmp_path, cli, content, words):
@@ -86,7 +86,7 @@ def test_folds_are_repeats_of_one_data_set(tmp_path, comparisons):
 
 
 def test_the_t_test_is_refused_without_repeats(tmp_path, cli):
-    (tmp_path / "t.csv").write_text("dataset,a,b\nx,1,2\ny,3,5\n")
+    (tmp_path / "t.csv").write_text("dataset,a,b\nx,71,72\ny,73,75\n")
     assert "needs repeats" in cli("stats", tmp_path / "t.csv", "--test", "corrected-t").stderr
 
 
