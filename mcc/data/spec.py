@@ -112,7 +112,7 @@ class DatasetEntry(ConfigSection):
     """One item of `datasets`. A bare string stands for its `path`, relative to the config."""
 
     path: Name
-    """builtin:NAME, thesis:NAME, openml:ID, or a file, glob, folder, zip or jar."""
+    """builtin:NAME, public:NAME, openml:ID, or a file, glob, folder, zip or jar."""
     name: Name | None = None
     """The name in results. Default: the file's stem."""
     target: Name | None = None
