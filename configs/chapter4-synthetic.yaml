@@ -2,7 +2,7 @@
 name: chapter4-synthetic
 datasets: [builtin:synthetic-linear, builtin:synthetic-sinusoidal]
 prepare: {max_rows: 450}    # each repeat draws afresh from a large pool
-splits: {repeats: 10}
+splits: {repeats: 10, copies: apart}
 search_ties: first
 learners:
   svm: {kind: svm, params: {standardize: true}, search: svm121}

@@ -30,7 +30,7 @@ prepare:
   drop_constant: true
   max_rows: 450
   rows_per_class: 20
-splits: {repeats: 10}
+splits: {repeats: 10, copies: apart}
 learners:
   rf: {kind: forest}
 reductions:

@@ -18,7 +18,7 @@ prepare:
   deduplicate: true
   drop_constant: true
   rows_per_class: 20
-splits: {repeats: 10}
+splits: {repeats: 10, copies: apart}
 learners:
   rf: {kind: forest, params: {n_estimators: 100}}
 reductions:

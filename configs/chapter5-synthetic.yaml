@@ -2,7 +2,7 @@
 name: chapter5-synthetic
 datasets: [builtin:synthetic-noiseless, builtin:synthetic-noisy]
 prepare: {max_rows: 450}    # each repeat draws afresh from a large pool
-splits: {repeats: 100}
+splits: {repeats: 100, copies: apart}
 learners:
   j48: {kind: c45}
 reductions: [multi, ppc]

@@ -13,7 +13,7 @@ prepare:
   deduplicate: true
   drop_constant: true
   max_rows: 900
-splits: {repeats: 1}
+splits: {repeats: 1, copies: apart}
 search_ties: first
 learners:    # the SVMs and logistic regression standardise their columns
   linear-svm: {kind: svm, params: {standardize: true, kernel: linear}, calibration: as-needed}

@@ -30,7 +30,7 @@ prepare:
   drop_constant: true
   max_rows: 450
   rows_per_class: 20
-splits: {repeats: 2}
+splits: {repeats: 2, copies: apart}
 search_ties: first
 learners:    # the SVMs and logistic regression standardise their columns
   linear-svm: {kind: svm, params: {standardize: true, kernel: linear}, calibration: as-needed}

@@ -20,7 +20,7 @@ prepare:
   drop_constant: true
   max_rows: 450
   rows_per_class: 20
-splits: {repeats: 3}
+splits: {repeats: 3, copies: apart}
 search_ties: first
 learners:
   linear-svm: {kind: svm, params: {standardize: true, kernel: linear}, calibration: as-needed}

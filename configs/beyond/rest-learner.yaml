@@ -29,7 +29,7 @@ prepare:
   drop_constant: true
   max_rows: 450
   rows_per_class: 20
-splits: {repeats: 5}
+splits: {repeats: 5, copies: apart}
 search_ties: first
 learners:
   svm: {kind: svm, params: {standardize: true}, search: svm121}
