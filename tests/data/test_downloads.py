@@ -187,9 +187,13 @@ def test_a_set_known_only_by_its_git_id_and_shape(records):
 def test_the_wider_sets_are_found_in_the_mirror(shared, monkeypatch):
     monkeypatch.setenv("MCC_DATA", str(shared / "datasets"))
     wider = [row for row in catalogue.catalogue().values() if not row.chapters]
-    assert len(wider) == 14 and all(map(catalogue.local_copy, wider))
+    assert len(wider) == 43 and all(map(catalogue.local_copy, wider))
     X, y = load_dataset("thesis:leaf")
     assert (X.shape, X.columns[0], y.nunique()) == ((340, 14), "V2", 30)
+    assert load_dataset("public:leaf")[0].equals(X)
+    # Its values, such as Junior_cycle_incomplete-secondary_school, spell out the type of school.
+    assert "Educational_level" not in load_dataset("public:irish")[0]
+    assert load_dataset("public:cardiotocography")[0].columns[-1] == "V25"
 
 
 def test_fetch_says_where_each_set_is_and_fails_if_one_is_missing(server, records, cli):

@@ -116,6 +116,3 @@ def _target_by_shape(frame: pd.DataFrame, row: CatalogueRow) -> str:
             f"{row.classes} classes and {row.numeric} numeric attributes."
         )
     return fitting[0]
-
-
-thesis_table = catalogue_table
