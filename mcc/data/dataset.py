@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from mcc.common import identity
-from mcc.common.arrays import Bools, Ints
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.data.copies import tied_groups
 from mcc.data.folds import Splitter
+from mcc.data.spec import Copies
 
 TRAIN, TEST, ABSENT = 0, 1, 2
 """A row's part in a given split."""
+_BLOCKS_OF_TIME = 30
 
 
 def is_nominal(column: pd.Series) -> bool:
@@ -65,8 +68,40 @@ class Dataset:
         times = [] if self.times is None else [self.times]
         return identity.digest(columns, labels, self.groups, self.given, *times)
 
+    def values(self) -> Floats:
+        """Return the features as numbers: a category's code, and NaN for a gap."""
+        values = np.empty(self.X.shape, order="F")
+        for place, (_, column) in enumerate(self.X.items()):
+            is_coded = is_nominal(column)
+            values[:, place] = (
+                np.where(column.isna(), np.nan, column.cat.codes) if is_coded else column
+            )
+        return values
+
+    def with_copies(self, rule: Copies) -> "Dataset":
+        """Return the set with identical rows in one group, where the rule asks for that."""
+        if rule == "apart":
+            return self
+        groups = tied_groups(self.values(), self.labels, self.groups, rule == "together")
+        return self if groups is self.groups else replace(self, groups=groups)
+
     def splitter(self, cv: int) -> Splitter:
-        return Splitter(cv, self.groups)
+        return Splitter(cv, self.groups, self.times)
+
+    @cached_property
+    def _units(self) -> Ints | None:
+        if self.times is None:
+            return None if self.groups is None else np.unique(self.groups, return_inverse=True)[1]
+        times = pd.Series(self.times)
+        if self.groups is not None:
+            times = times.groupby(self.groups).transform("min")
+        blocks = (times.rank(method="min").to_numpy(np.int64) - 1) * _BLOCKS_OF_TIME // len(times)
+        distinct, numbers = np.unique(blocks, return_inverse=True)
+        return numbers if len(distinct) >= _BLOCKS_OF_TIME / 3 else replace(self, times=None)._units
+
+    def units(self, rows: Ints) -> Ints | None:
+        """Say which of these rows a bootstrap must draw together: groups, or blocks of time."""
+        return None if self._units is None else self._units[rows]
 
     def take(self, rows: Ints | Bools) -> "Dataset":
         return replace(
@@ -88,6 +123,7 @@ class Dataset:
             "rows": len(self.y),
             "classes": len(shares),
             "entropy": round(float(entropy), 6),
+            "imbalance": round(float(shares.max() / shares.min()), 6),
             "numeric": self.X.shape[1] - nominal,
             "nominal": nominal,
         }

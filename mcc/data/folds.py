@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mcc.common.arrays import Bools, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 from mcc.common.errors import InputError
 from mcc.data import sampling
+from mcc.data.copies import tied_groups
+from mcc.data.periods import consecutive_periods
 
 DEFAULT_FOLDS = 5
+_MANY_GROUPS = 1000
 
 
 class Split(NamedTuple):
@@ -93,6 +96,8 @@ class Splitter:
     """A number of folds to draw, or the user's own."""
     groups: Ints | None = None
     """Rows of one group are never on both sides of a fold."""
+    times: Ints | None = None
+    """Each row's rank in time. A fold trains only on rows earlier than those that it tests."""
 
     @classmethod
     def of(cls, cv: Any, X: Any, labels: Ints, groups: Any = None) -> "Splitter":
@@ -116,10 +121,16 @@ class Splitter:
             )
         return cls(Folds(pairs, len(labels)), groups)
 
+    def with_copies(self, values: Floats, labels: Ints) -> "Splitter":
+        """Return a splitter that also keeps real copies together. The user's own folds stand."""
+        if isinstance(self.cv, Folds):
+            return self
+        return replace(self, groups=tied_groups(values, labels, self.groups))
+
     @property
     def has_independent_rows(self) -> bool:
         """Whether any row may test any other, as leave-one-out assumes."""
-        return self.groups is None and isinstance(self.cv, int)
+        return self.groups is None and self.times is None and isinstance(self.cv, int)
 
     def take(self, rows: Ints | Bools) -> "Splitter":
         """Return the splitter of some rows. Where none of the user's folds is left, it draws."""
@@ -128,13 +139,24 @@ class Splitter:
             taken = cv.take(rows)
             pairs = [pair for pair in taken if len(pair.train)]
             cv = replace(taken, pairs=pairs) if pairs else DEFAULT_FOLDS
-        return replace(self, cv=cv, groups=None if self.groups is None else self.groups[rows])
+        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        return Splitter(cv, groups, times)
 
     def folds(self, labels: Ints, seed: int) -> Folds:
-        """Return stratified folds: fewer than `cv` if there are fewer rows or groups than that."""
+        """Return stratified folds: fewer than `cv` if there are fewer rows or groups than that.
+
+        Folds in time come latest first. Rows that are all of one instant get ordinary folds.
+        """
         if isinstance(self.cv, Folds):
             return self.cv
-        return Folds.numbered(deal(labels, self.groups, self.cv, np.random.default_rng(seed)))
+        rng = np.random.default_rng(seed)
+        if self.times is not None:
+            periods = reversed(consecutive_periods(self.times, self.cv))
+            sides = (period.sides(self.times, self.groups, rng) for period in periods)
+            pairs = [Split(*map(np.flatnonzero, each)) for each in sides if all(map(np.any, each))]
+            if pairs:
+                return Folds(pairs, len(labels))
+        return Folds.numbered(deal(labels, self.groups, self.cv, rng))
 
 
 def deal(labels: Ints, groups: Ints | None, n_folds: int, rng: Generator) -> Ints:
@@ -153,12 +175,17 @@ def renumbered(values: Ints) -> Ints:
 def _group_folds(labels: Ints, groups: Ints, n_folds: int, rng: Generator) -> Ints:
     """Give each group, larger ones first, to the fold that has least of its classes."""
     sizes, class_rows = np.bincount(groups), np.bincount(labels)
-    labels_of = np.split(labels[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
+    by_group, starts = labels[np.argsort(groups, kind="stable")], np.cumsum(sizes) - sizes
     held = np.zeros((min(n_folds, len(sizes)), len(class_rows)))
     fold_of = np.empty(len(sizes), dtype=np.int64)
     # A strict order of size would give every repeat the same folds.
-    for group in np.argsort(-sizes * rng.uniform(0.5, 1.5, len(sizes))):
-        counts = np.bincount(labels_of[group], minlength=len(class_rows))
+    order = np.argsort(-sizes * rng.uniform(0.5, 1.5, len(sizes)))
+    if len(sizes) > _MANY_GROUPS:  # Small ones even out, so they are dealt as rows are.
+        is_small = sizes[order] <= 2 * len(labels) / _MANY_GROUPS
+        small, order = order[is_small], order[~is_small]
+        fold_of[small] = deal(by_group[starts[small]], None, n_folds, rng)
+    for group in order:
+        counts = np.bincount(by_group[starts[group] :][: sizes[group]], minlength=len(class_rows))
         crowding = (held * (counts / class_rows**2)).sum(axis=1)
         fold_of[group] = np.lexsort((held.sum(axis=1), crowding))[0]
         held[fold_of[group]] += counts

@@ -44,6 +44,16 @@ def stratified(labels: Ints, total: int, rng: Generator) -> Bools:
     return choose(labels, proportional_quotas(np.bincount(labels), total, rng), rng)
 
 
+def nested_share(labels: Ints, share: float, rng: Generator) -> Bools:
+    """Mark a share of the rows, evenly from each class and at least one. More includes less."""
+    order, counts = shuffled_by_class(labels, rng), np.bincount(labels)
+    places = np.empty(len(labels))
+    places[order] = np.arange(len(labels)) - (np.cumsum(counts) - counts)[labels[order]]
+    turns = np.where(places > 0, (places + rng.random(len(counts))[labels]) / counts[labels], 0)
+    n_rows = max(round(share * len(labels)), np.count_nonzero(counts))
+    return np.argsort(np.argsort(turns, kind="stable")) < n_rows
+
+
 def with_guarantee(labels: Ints, total: int, rows_per_class: int, rng: Generator) -> Bools:
     """Mark `rows_per_class` rows of each class, or what fits, then fill up at random."""
     counts = np.bincount(labels)

@@ -11,6 +11,7 @@ from mcc.common.identity import seed_of
 from mcc.data import sampling
 from mcc.data.dataset import TEST, TRAIN, Dataset
 from mcc.data.folds import Split, deal, renumbered
+from mcc.data.periods import Period, consecutive_periods, rolling_periods
 from mcc.data.spec import Prepare, Splits
 
 
@@ -18,6 +19,8 @@ def n_splits(dataset: Dataset, splits: Splits) -> int:
     """Count the splits. Given ones take the place of `splits`."""
     if dataset.given is not None:
         return dataset.given.shape[1]
+    if dataset.times is not None:
+        return len(_periods(dataset, splits))
     return splits.repeats * (splits.folds or 1)
 
 
@@ -29,7 +32,63 @@ def draw_split(
     With k folds, split `round * k + fold` tests one fold of that round's sample.
     """
     if dataset.given is not None:
-        return _given_split(dataset, settings, repeat, seed)
+        train, test = _given_split(dataset, settings, repeat, seed)
+    elif dataset.times is not None:
+        train, test = _split_in_time(dataset, settings, splits, repeat, seed)
+    else:
+        train, test = _random_split(dataset, settings, splits, repeat, seed)
+    if splits.train_share < 1:
+        rng = np.random.default_rng(seed_of(seed, dataset.digest, repeat, "share"))
+        train = train[sampling.nested_share(dataset.labels[train], splits.train_share, rng)]
+    return Split(train, test)
+
+
+def training_labels(dataset: Dataset, rows: Ints, label_noise: float, seed: int) -> Ints:
+    """Return the labels of some training rows, with a share of them changed to other classes.
+
+    A higher share changes the same rows in the same way, and further ones.
+    """
+    classes, places = np.unique(dataset.labels[rows], return_inverse=True)
+    if label_noise and len(classes) > 1:
+        rng = np.random.default_rng(seed_of(seed, dataset.digest, rows, "noise"))
+        is_changed = rng.permutation(len(rows)) < round(label_noise * len(rows))
+        places = (places + is_changed * rng.integers(1, len(classes), len(rows))) % len(classes)
+    return classes[places]
+
+
+def _periods(dataset: Dataset, splits: Splits) -> list[Period]:
+    assert dataset.times is not None
+    if splits.folds:
+        periods = consecutive_periods(dataset.times, splits.folds)
+    else:
+        periods = rolling_periods(dataset.times, splits.repeats, splits.test_fraction)
+    if not periods:
+        raise InputError(
+            f"{dataset.source} has only rows of one time, so none is later. Remove `time`, or "
+            "name a finer column."
+        )
+    return periods
+
+
+def _split_in_time(
+    dataset: Dataset, settings: Prepare, splits: Splits, repeat: int, seed: int
+) -> Split:
+    rng = np.random.default_rng(seed_of(seed, dataset.digest, repeat))
+    rows = sampling.sample_rows(dataset.labels, settings, rng)
+    ties = dataset.splitter(2).take(rows)
+    assert ties.times is not None
+    train, test = _periods(dataset, splits)[repeat].sides(ties.times, ties.groups, rng)
+    if not (train.any() and test.any()):
+        raise InputError(
+            f"{dataset.source}: split {repeat + 1} in time has no rows to "
+            f"{'test' if train.any() else 'train on'}. Use more rows or groups, or fewer splits."
+        )
+    return Split(rows[train], rows[test])
+
+
+def _random_split(
+    dataset: Dataset, settings: Prepare, splits: Splits, repeat: int, seed: int
+) -> Split:
     round_number, fold = divmod(repeat, splits.folds or 1)
     rng = np.random.default_rng(seed_of(seed, dataset.digest, round_number))
     rows = sampling.sample_rows(dataset.labels, settings, rng)

@@ -11,7 +11,7 @@ from mcc.config.stacking import StackingSplits
 from mcc.data.features import Features
 from mcc.data.folds import DEFAULT_FOLDS, Split
 from mcc.data.spec import Prepare, Splits
-from mcc.data.split import draw_split, n_splits
+from mcc.data.split import draw_split, n_splits, training_labels
 from mcc.experiment.study import PreparedData
 from mcc.learners.problem import Problem
 
@@ -27,12 +27,14 @@ class Partition:
     held_out: Ints
     splits: list[Split]
     """Positions in `held_out`, for each repeat that shares this library."""
+    label_noise: float
 
     @cached_property
     def key(self) -> str:
         """Of all that determines a member's predictions, but for the member itself."""
         dataset, impute = self.data.dataset, self.data.settings.impute
-        return digest(dataset.digest, list(dataset.X), impute, self.seed, *self._rows)
+        noise = [self.label_noise] if self.label_noise else []
+        return digest(dataset.digest, list(dataset.X), impute, self.seed, *self._rows, *noise)
 
     @cached_property
     def classes(self) -> Ints:
@@ -46,11 +48,15 @@ class Partition:
     def labels(self, rows: Ints) -> Ints:
         return np.searchsorted(self.classes, self.data.dataset.labels[rows])
 
+    def training_labels(self, rows: Ints) -> Ints:
+        labels = training_labels(self.data.dataset, rows, self.label_noise, self.seed)
+        return np.searchsorted(self.classes, labels)
+
     def library_rows(self, with_table: bool = False) -> tuple[Problem, Features]:
         """Return the rows that train the library, and those for which it predicts."""
         training, held_out = self.data.read(self._rows, with_table)
         problem = Problem(
-            training, self.labels(self.library), self.seed,
+            training, self.training_labels(self.library), self.seed,
             self.data.dataset.splitter(DEFAULT_FOLDS).take(self.library),
             classes=[self.data.classes[label] for label in self.classes],
         )  # fmt: skip
@@ -63,20 +69,29 @@ def draw_partitions(data: PreparedData, splits: StackingSplits, seed: int) -> li
     A given split has a library of its own, since its test rows train in the others.
     """
     dataset = data.dataset
-    once = Splits(test_fraction=1 - splits.library_fraction, stratify=splits.stratify)
-    repeats = range(n_splits(dataset, splits))
     if dataset.given is not None:
-        return [_given_partition(data, once, repeat, seed) for repeat in repeats]
+        return [_given_partition(data, splits, n, seed) for n in range(n_splits(dataset, splits))]
+    once = _library_split(splits, splits.train_share)
     library, held_out = draw_split(dataset, data.settings, once, 0, seed)
     rest = replace(dataset.take(held_out), source=f"{dataset.source}, less the library's rows,")
-    resampled = [draw_split(rest, Prepare(), splits, repeat, seed) for repeat in repeats]
-    return [Partition(data, seed, library, held_out, resampled)]
+    resampled = [
+        draw_split(rest, Prepare(), splits, repeat, seed)
+        for repeat in range(n_splits(rest, splits))
+    ]
+    return [Partition(data, seed, library, held_out, resampled, splits.label_noise)]
 
 
-def _given_partition(data: PreparedData, once: Splits, repeat: int, seed: int) -> Partition:
-    train, test = draw_split(data.dataset, data.settings, once, repeat, seed)
-    training = replace(data.dataset.take(train), given=None)
+def _library_split(splits: StackingSplits, share: float) -> Splits:
+    fraction = 1 - splits.library_fraction
+    return Splits(test_fraction=fraction, stratify=splits.stratify, train_share=share)
+
+
+def _given_partition(
+    data: PreparedData, splits: StackingSplits, repeat: int, seed: int
+) -> Partition:
+    train, test = draw_split(data.dataset, data.settings, splits, repeat, seed)
+    training, once = replace(data.dataset.take(train), given=None), _library_split(splits, 1.0)
     library, validation = (train[rows] for rows in draw_split(training, Prepare(), once, 0, seed))
     held_out = np.concatenate([validation, test])
     split = Split(*np.split(np.arange(len(held_out)), [len(validation)]))
-    return Partition(data, seed, library, held_out, [split])
+    return Partition(data, seed, library, held_out, [split], splits.label_noise)

@@ -1,0 +1,1 @@
+"""What would make a study's scores higher than those on new rows."""
