@@ -14,6 +14,7 @@ from mcc.stats.metric_names import has_unit, known_direction
 from mcc.stats.options import Options
 from mcc.stats.panels import Panel, gathered_notes, panels
 from mcc.stats.reading import how_it_was_read
+from mcc.stats.score_direction import rankable
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,6 @@ def _direction_notes(experiment: Experiment, metric: str, options: Options) -> l
         return [f"Higher {metric} is better, but --lower-is-better ranks the lowest first."]
     if options.higher_is_better and known is False:
         return [f"Lower {metric} is better, but --higher-is-better ranks the highest first."]
-    is_given = options.lower_is_better or options.higher_is_better
-    if known is None and not is_given and known_direction(experiment.name) is False:
-        return [f"The highest {metric} ranks first. If it is a loss, add --lower-is-better."]
     return []
 
 
@@ -159,7 +157,9 @@ def analyse(
     for experiment in experiments:
         own = list(experiment.metrics)[: 1 if first_metric_only else None]
         if chosen := _chosen_metrics(experiment, metrics or own):
-            analyses.append(_analyse_one(experiment, chosen, options))
+            analyses.append(
+                _analyse_one(experiment, rankable(experiment, chosen, options), options)
+            )
         else:
             notice(f"{experiment.name} is left out: it has no {listed(metrics)}.")
     methods = dict.fromkeys(m for a in analyses for c in a.comparisons for m in c.panel.methods)
