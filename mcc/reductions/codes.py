@@ -25,14 +25,18 @@ def all_pairs(n_classes: int) -> Code:
 
 
 @lru_cache(maxsize=4)
-def pairs_and_rests(n_classes: int, with_pairs: bool, with_rests: bool) -> Code:
-    """Return all pairs, and then each pair against the other classes."""
+def pairs_and_rests(n_classes: int, orientations: int, with_rests: bool) -> Code:
+    """Return all pairs 0, 1 or 2 times, the second reversed; then each pair against the rest."""
     pairs = all_pairs(n_classes)
-    if not with_rests:
-        return pairs.take(np.arange(len(pairs) * with_pairs))
-    signs = np.concatenate([pairs.signs] * with_pairs + [abs(pairs.signs)])
-    others = np.concatenate([pairs.others] * with_pairs + [pairs.others - 1])
-    classes = np.tile(pairs.classes, 1 + with_pairs)
+    if not with_rests and orientations < 2:
+        return pairs.take(np.arange(len(pairs) * orientations))
+    if n_classes == 2:
+        return Code.of(np.array([[1, -1], [-1, 1]]))
+    signs = np.concatenate(
+        [pairs.signs, -pairs.signs][:orientations] + [abs(pairs.signs)] * with_rests
+    )
+    others = np.concatenate([pairs.others] * orientations + [pairs.others - 1] * with_rests)
+    classes = np.tile(pairs.classes, orientations + with_rests)
     return Code(n_classes, 2 * np.arange(len(others) + 1), classes, signs, others)
 
 

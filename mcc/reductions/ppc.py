@@ -18,10 +18,12 @@ from mcc.reductions.codes import all_pairs, pairs_and_rests
 from mcc.reductions.training import ScoredTraining, Training
 
 
-def _decode(n_classes: int, has_r: bool, has_q: bool, scores: Scores, _: Features) -> Floats:
+def _decode(n_classes: int, orientations: int, has_q: bool, scores: Scores, _: Features) -> Floats:
     pairs, probability = all_pairs(n_classes), np.asarray(scores.probability, np.float64)
     constant = np.broadcast_to(0.5, (len(probability), len(pairs)))
-    r = probability[:, : len(pairs)] if has_r else constant
+    r = probability[:, : len(pairs)] if orientations else constant
+    if orientations == 2:
+        r = (r + 1 - probability[:, len(pairs) : 2 * len(pairs)]) / 2
     q = probability[:, -len(pairs) :] if has_q else constant
     return pairs.add_up(r * q, (1 - r) * q)
 
@@ -34,6 +36,13 @@ class PPC(Reduction):
     takes_rest_learner = True
     uses_pairs: ClassVar[bool] = True
     uses_weights: ClassVar[bool] = True
+    both_orientations: bool = False
+    """Fit j against i as well as i against j, and average the two (Reid 2010, Section 5.4.3)."""
+
+    @property
+    def _orientations(self) -> int:
+        """How many models each pair has for r."""
+        return self.uses_pairs * (1 + self.both_orientations)
 
     def n_rest_columns(self, n_classes: int) -> int:
         """Return how many of the code's last columns set a pair against the rest."""
@@ -41,15 +50,11 @@ class PPC(Reduction):
 
     def code(self, training: Training) -> Code:
         n_classes = training.n_classes
-        return pairs_and_rests(n_classes, self.uses_pairs, self.n_rest_columns(n_classes) > 0)
+        return pairs_and_rests(n_classes, self._orientations, self.n_rest_columns(n_classes) > 0)
 
     def fit(self, training: ScoredTraining) -> Decoder:
-        return partial(
-            _decode,
-            training.n_classes,
-            self.uses_pairs,
-            self.n_rest_columns(training.n_classes) > 0,
-        )
+        n_classes = training.n_classes
+        return partial(_decode, n_classes, self._orientations, self.n_rest_columns(n_classes) > 0)
 
 
 class PPCNoPair(PPC):

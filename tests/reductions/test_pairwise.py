@@ -4,7 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from sklearn.datasets import load_iris
+from sklearn.dummy import DummyClassifier
 
+from mcc import LogisticClassifier, NeighborsClassifier, ReductionClassifier, SVMClassifier
 from mcc.data.features import Features
 from mcc.reductions.base import pair_matrix
 from mcc.reductions.decoding import FittedDecoder
@@ -97,6 +100,29 @@ def test_ppc_recovers_consistent_probabilities(case):
     first, second = np.triu_indices(len(counts), 1)
     q = (p[:, first] + p[:, second])[:, : None if len(counts) > 2 else 0]
     np.testing.assert_allclose(normalised(support("ppc", np.hstack([consistent(p), q]), counts)), p)
+
+
+class AlwaysSecond(DummyClassifier):
+    def predict_proba(self, X):
+        return np.tile([0.0, 1.0], (len(X), 1))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_both_orientations_cancel_a_bias_toward_one_side_and_change_no_symmetric_learner(n_classes):
+    X, y = load_iris(return_X_y=True)
+    X, y = X[y >= 3 - n_classes], y[y >= 3 - n_classes]
+
+    def probabilities(learner, both, kind="ppc"):
+        model = ReductionClassifier(learner, kind, reduction_params={"both_orientations": both})
+        return model.fit(X, y).predict_proba(X)
+
+    for learner in (LogisticClassifier(), NeighborsClassifier(5), SVMClassifier()):
+        once, twice = (probabilities(learner, both) for both in (False, True))
+        np.testing.assert_allclose(twice, once, atol=0.01)
+    if n_classes > 2:  # With two, an outside learner always keeps the user's positive class.
+        biased = AlwaysSecond()
+        assert np.ptp(probabilities(biased, False, "ppc-no-weight")) > 0.5
+        np.testing.assert_allclose(probabilities(biased, True, "ppc-no-weight"), 1 / n_classes)
 
 
 def test_ppcs_ablations_hold_one_term_constant():

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from mcc.common.errors import InputError, suggest
 from mcc.common.settings import Count, Number, Positive, PositiveCount, Settings
-from mcc.stacking.combiners import baselines, penalised, unpenalised
+from mcc.stacking.combiners import baselines, bayesian, penalised, unpenalised
 from mcc.stacking.combiners.base import Combination, Validation
 from mcc.stacking.combiners.custom import Custom
 from mcc.stacking.combiners.elastic_net import PENALTIES
@@ -55,6 +55,12 @@ class _Lars(Settings):
     """The fractions of the saturated fit's L1 norm to choose from."""
 
     fraction: _Fractions = Field(list(FRACTIONS))
+
+
+class _BayesianLasso(Settings):
+    """How many times the sampler draws each weight."""
+
+    sweeps: PositiveCount = 1000
 
 
 class _EnsembleSelection(Settings):
@@ -105,6 +111,15 @@ COMBINERS = {
         _Ridge,
         "Ridge regression on every class's probabilities",
         "Ting & Witten 1999",
+    ),
+    "sg-bayes-ridge": CombinerKind(
+        bayesian.bayesian_ridge, Settings, "The posterior mean under a Gaussian prior", _REID
+    ),
+    "sg-bayes-lasso": CombinerKind(
+        bayesian.bayesian_lasso,
+        _BayesianLasso,
+        "The posterior mean under a Laplace prior",
+        "Park & Casella 2008",
     ),
     "ensemble-selection": CombinerKind(
         ensemble_selection, _EnsembleSelection, "A greedily grown average", "Caruana et al. 2004"

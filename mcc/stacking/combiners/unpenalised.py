@@ -33,7 +33,7 @@ def _nonnegative(columns: DistinctColumns, target: Floats) -> tuple[Floats, floa
     return columns.shared_evenly(weights), target.mean() - means @ weights
 
 
-def _class_by_class(
+def class_by_class(
     validation: Validation, regress: Callable[[DistinctColumns, Floats], tuple[Floats, float]]
 ) -> Blend:
     fits = [
@@ -46,9 +46,9 @@ def _class_by_class(
 
 def linear(validation: Validation) -> Blend:
     """The basic solution of Reid (2010), Section 3.3.2."""
-    return _class_by_class(validation, _linear)
+    return class_by_class(validation, _linear)
 
 
 def nonnegative(validation: Validation) -> Blend:
     """Weights of at least 0 and a free intercept, as Reid (2010), Section 3.5, proposes."""
-    return _class_by_class(validation, _nonnegative)
+    return class_by_class(validation, _nonnegative)
