@@ -98,6 +98,8 @@ class Splitter:
     """Rows of one group are never on both sides of a fold."""
     times: Ints | None = None
     """Each row's rank in time. A fold trains only on rows earlier than those that it tests."""
+    seeks_copies: bool = False
+    """Whether `with_copies` is still to join copies to `groups`. A study has settled that."""
 
     @classmethod
     def of(cls, cv: Any, X: Any, labels: Ints, groups: Any = None) -> "Splitter":
@@ -110,7 +112,7 @@ class Splitter:
         if isinstance(cv, Integral):
             if int(cv) < 2:
                 raise InputError(f"cv is {cv}. Use at least 2 folds.")
-            return cls(int(cv), groups)
+            return cls(int(cv), groups, seeks_copies=True)
         rows = np.arange(len(labels))
         given = check_cv(cv, labels, classifier=True).split(X, labels, groups)
         pairs = [Split(np.unique(rows[train]), np.unique(rows[test])) for train, test in given]
@@ -122,10 +124,10 @@ class Splitter:
         return cls(Folds(pairs, len(labels)), groups)
 
     def with_copies(self, values: Floats, labels: Ints) -> "Splitter":
-        """Return a splitter that also keeps real copies together. The user's own folds stand."""
-        if isinstance(self.cv, Folds):
+        """Return a splitter that also keeps real copies together, if this one seeks them."""
+        if not self.seeks_copies:
             return self
-        return replace(self, groups=tied_groups(values, labels, self.groups))
+        return Splitter(self.cv, tied_groups(values, labels, self.groups), self.times)
 
     @property
     def has_independent_rows(self) -> bool:
