@@ -11,8 +11,8 @@ from mcc.data.features import UNSEEN, Features
 from mcc.learners.base import Query
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.knn import NeighborsTrainer
+from mcc.learners.trees.adaboost import AdaBoostTrainer
 from mcc.learners.trees.bagging import BaggingTrainer
-from mcc.learners.trees.boosting import AdaBoostTrainer
 from mcc.learners.trees.c45 import C45Trainer
 from mcc.learners.trees.forest import ForestTrainer
 from mcc.learners.trees.stump import StumpTrainer

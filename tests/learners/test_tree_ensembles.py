@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from mcc.data.features import Features
 from mcc.learners.base import Query
+from mcc.learners.trees.adaboost import AdaBoostTrainer
 from mcc.learners.trees.bagging import BaggingTrainer
-from mcc.learners.trees.boosting import AdaBoostTrainer
 from mcc.learners.trees.c45 import C45Trainer
 from mcc.learners.trees.columns import rows_in_use
 from mcc.learners.trees.forest import ForestTrainer
