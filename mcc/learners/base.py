@@ -146,7 +146,7 @@ class Trainer:
     splitter = Splitter()
     """For a learner that draws folds of its own."""
     threads = 1
-    """How many a single fit may use."""
+    """The most that a single fit may use; `usable_threads` says how many of them are free."""
 
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         self.features, self.is_weighted = features, weights is not None

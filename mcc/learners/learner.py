@@ -8,6 +8,7 @@ import numpy as np
 
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
+from mcc.common.threads import using_threads
 from mcc.learners.base import Params, Trainer
 from mcc.learners.problem import Problem
 from mcc.learners.registry import kind_of
@@ -86,7 +87,8 @@ class Learner:
     def bind(self, problem: Problem, threads: int = 1) -> Trainer:
         """Return a trainer, which fits any labelling of the problem's rows."""
         fixed = {name: getattr(self.settings, name) for name in self.trainer.fixed}
-        trainer = self.trainer(problem.features, self.row_weights(problem), **fixed)
+        with using_threads(threads):
+            trainer = self.trainer(problem.features, self.row_weights(problem), **fixed)
         trainer.splitter, trainer.threads = problem.splitter, threads
         return trainer
 

@@ -11,6 +11,7 @@ from functools import cache
 from typing import BinaryIO
 
 from mcc.common.errors import InputError, Notice
+from mcc.common.threads import using_threads
 from mcc.config.code_keys import Package, mcc_key
 
 
@@ -73,7 +74,8 @@ def main() -> None:
             try:
                 _check_code(pickle.load(request))
                 task, threads, code = pickle.load(request)
-                reply = Reply(task(threads, code))
+                with using_threads(threads):
+                    reply = Reply(task(threads, code))
             except (Exception, SystemExit) as error:
                 reply = failed(error)
         reply = reply._replace(notices=list(dict.fromkeys(map(_describe, caught)))[:20])
