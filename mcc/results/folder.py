@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,14 +73,21 @@ def has_predictions(folder: Path) -> bool:
     return (folder / INDEX).is_file() and (folder / "predictions").is_dir()
 
 
-def stored_runs(folder: Path) -> Iterator[StoredRun]:
-    """Yield the runs behind `scores.csv`, one at a time."""
+def stored_runs(
+    folder: Path, is_wanted: Callable[[dict[str, Any]], bool] = lambda _: True
+) -> Iterator[StoredRun]:
+    """Yield the runs behind `scores.csv`, one at a time.
+
+    `is_wanted` sees each entry of the index just before its file would be read.
+    """
     if not has_predictions(folder):
         return
     entries_of = defaultdict(list)  # The values of a sweep may share one record.
     for entry in _read_json(folder / INDEX):
         entries_of[entry["file"]].append(entry)
-    for stem, entries in entries_of.items():
+    for stem, listed_entries in entries_of.items():
+        if not (entries := list(filter(is_wanted, listed_entries))):
+            continue
         try:
             record = Record.read(record_path(folder, stem))
         except DamagedRecordError as error:
