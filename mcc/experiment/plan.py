@@ -127,10 +127,11 @@ class _Loader:
         found = []
         for dataset, entry in self.loaded(config, config_file):
             settings = merged(config.prepare, entry)
-            identity = dataset, settings, config.seed
+            identity = dataset, settings, config.seed, config.splits.copies
             try:
                 if identity not in self._prepared:
                     prepared = self._prepare(dataset, settings.before_sampling(), config.seed)
+                    prepared = prepared.with_copies(config.splits.copies)
                     place = [*config.datasets, *config.fallback].index(entry)
                     self._prepared[identity] = PreparedData(prepared, settings, place)
                 found.append(self._prepared[identity])

@@ -9,6 +9,7 @@ from typing import Any
 
 import mcc
 from mcc.common.errors import InputError, notice
+from mcc.data.families import families
 from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.study import MethodId
 from mcc.experiment.workers.job import reason_for
@@ -104,6 +105,7 @@ class ScoreWriter:
     def _facts(self) -> dict[str, Any]:
         plan = self._plan
         datasets: dict[tuple[str, ...], dict[str, Any]] = {}
+        family_of = families([planned.run.data.dataset for planned in plan.entries])
         for planned in plan.entries:
             run, dataset = planned.run, planned.run.data.dataset
             if (at := (dataset.name, *planned.sweep.values())) not in datasets:
@@ -112,6 +114,8 @@ class ScoreWriter:
                     "sweep": planned.sweep,
                     "source": dataset.source,
                     "digest": dataset.digest,
+                    "family": family_of[dataset.name],
+                    "leaks": run.data.leaks,
                     **dataset.describe(),
                     "classes": run.n_classes,
                     "train": run.n_train,

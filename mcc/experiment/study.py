@@ -19,6 +19,7 @@ from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
 from mcc.data.features import Features
 from mcc.data.folds import Split
+from mcc.data.leaks.open import open_leaks
 from mcc.data.prepare import fit_schema
 from mcc.data.spec import Prepare
 from mcc.data.split import n_splits
@@ -62,6 +63,10 @@ class PreparedData:
     @cached_property
     def classes(self) -> list[str]:
         return list(self.dataset.y.cat.categories)
+
+    @cached_property
+    def leaks(self) -> list[str]:
+        return open_leaks(self.dataset)
 
     @cached_property
     def row_numbers(self) -> Ints:

@@ -50,6 +50,8 @@ class Record:
     memo: dict[str, Any] = field(default_factory=dict)
     """With `memo_scores`, the binary models' test scores, unless fitting again is cheaper."""
     memo_scores: Floats = field(default_factory=lambda: np.zeros(0))
+    units: Ints | None = None
+    """Test rows of one number, a group or a block of time, are resampled together."""
 
     def to_bytes(self) -> bytes:
         info = {key: outcome.info for key, outcome in self.outcomes.items()}
@@ -62,6 +64,8 @@ class Record:
             "probabilities": np.array([each.probabilities for each in self.outcomes.values()]),
             "memo_scores": self.memo_scores,
         }
+        if self.units is not None:
+            arrays["units"] = self.units
         for key, outcome in self.outcomes.items():
             arrays |= {f"{key}.{name}": array for name, array in outcome.arrays.items()}
         content = io.BytesIO()
@@ -90,7 +94,8 @@ class Record:
                 if name:
                     outcomes[key].arrays[name] = array
             rows, labels, memo_scores = arrays["rows"], arrays["labels"], arrays["memo_scores"]
-            return cls(about["classes"], rows, labels, outcomes, about["memo"], memo_scores)
+            units = arrays.get("units")
+            return cls(about["classes"], rows, labels, outcomes, about["memo"], memo_scores, units)
         except (zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, ValueError,
                 RuntimeError) as error:  # fmt: skip
             raise DamagedRecordError(f"{path} is damaged ({error})") from error

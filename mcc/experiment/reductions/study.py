@@ -22,7 +22,7 @@ from mcc.config.reductions import (
 from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
 from mcc.data.folds import DEFAULT_FOLDS, Split
-from mcc.data.split import draw_split, n_splits
+from mcc.data.split import draw_split, n_splits, training_labels
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.reductions.task import ReductionsTask, run_family
 from mcc.experiment.reductions.workload import Workload, workload
@@ -59,10 +59,11 @@ class _Repeat:
     split: Split
     classes: Ints
     """The labels that occur on either side; a repeat may sample only some classes."""
+    label_noise: float
 
     @cached_property
     def digest(self) -> str:
-        return digest(*self.split)
+        return digest(*self.split, *filter(None, [self.label_noise]))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -82,10 +83,11 @@ class _ReductionsRun(Run):
         """One task, so that the methods share their fits."""
         data, split = self.data, self.rows.split
         train, test = data.read(split, any(run.reads_table for run in missing))
-        train_labels, test_labels = (
-            np.searchsorted(self.rows.classes, data.dataset.labels[rows]) for rows in split
-        )
+        taught = training_labels(data.dataset, split.train, self.rows.label_noise, self.seed)
+        train_labels = np.searchsorted(self.rows.classes, taught)
+        test_labels = np.searchsorted(self.rows.classes, data.dataset.labels[split.test])
         classes = [data.classes[label] for label in self.rows.classes]
+        units = data.dataset.units(split.test)
         return ReductionsTask(
             methods={each.key: run.specs[each.key] for run, its in missing.items() for each in its},
             seed=self.seed,
@@ -93,7 +95,8 @@ class _ReductionsRun(Run):
             labels=train_labels,
             splitter=data.dataset.splitter(self.entry.cv or DEFAULT_FOLDS).take(split.train),
             test=test,
-            record=stored or Record(classes, data.row_numbers[split.test], test_labels),
+            record=stored
+            or Record(classes, data.row_numbers[split.test], test_labels, units=units),
             n_estimators=self.n_estimators,
         )
 
@@ -173,7 +176,7 @@ class ReductionsStudy(Study):
         if (key := (splits, repeat)) not in data.shared:
             split = draw_split(data.dataset, data.settings, splits, repeat, seed)
             classes = np.flatnonzero(np.bincount(data.dataset.labels[np.concatenate(split)]))
-            data.shared[key] = _Repeat(split, classes)
+            data.shared[key] = _Repeat(split, classes, splits.label_noise)
         return data.shared[key]
 
     def _first_problem(self, data: PreparedData) -> Problem:

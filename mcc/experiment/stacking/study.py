@@ -78,10 +78,11 @@ class _StackingRun(Run):
     def _own_task(self, missing: Sequence[MethodId], stored: Record | None) -> CombinersTask:
         partition, data, split = self.partition, self.data, self.split
         train, test = (partition.held_out[rows] for rows in split)
-        labels, seed = partition.labels(train), seed_of(partition.seed, self.split_digest)
+        labels, seed = partition.training_labels(train), seed_of(partition.seed, self.split_digest)
         classes = [data.classes[label] for label in partition.classes]
         memo = {"members": list(self.study.library.members)}
         empty = Record(classes, data.row_numbers[test], partition.labels(test), memo=memo)
+        empty.units = data.dataset.units(test)
         return CombinersTask(
             combiners={method.key: self.study.combiners[method] for method in missing},
             predictions=self.cache.predictions(self.models),
