@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from mcc.config.yaml_reader import KeyPath
 from mcc.data.spec import ConfigSection, Count, DatasetEntry, Filter, Name, Prepare, Splits
 
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -71,6 +72,15 @@ def _distinct(items: list[Any]) -> list[Any]:
 Distinct = AfterValidator(_distinct)
 
 
+def _swept(values: Any) -> Any:
+    if not (isinstance(values, list | dict) and values):
+        raise ValueError("give a list of values, or name each, as in {small: 10, large: 1000}")
+    return _distinct(values) if isinstance(values, list) else {str(k): v for k, v in values.items()}
+
+
+SweptValues = Annotated[list[Any] | dict[str, Any], BeforeValidator(_swept)]
+
+
 class MetricEntry(NamedSpec):
     """A metric from `mcc list`, or the dotted path of a function."""
 
@@ -97,12 +107,18 @@ class Config(ConfigSection):
         validate_default=True,
         description="The first is the one that tables show by default.",
     )
-    sweep: dict[str, Annotated[list[Any], Field(min_length=1), Distinct]] = Field(
-        {}, description="Dotted keys and their values; every combination is run."
+    sweep: dict[str, SweptValues] = Field(
+        {},
+        description="Dotted keys, each with a list of values, or a mapping from short names to "
+        "values. Every combination is run.",
     )
     timeout: Annotated[float, Field(strict=True, gt=0, le=1e6)] | None = Field(
         None, description="Seconds after which a run, and then each method alone, is stopped."
     )
+
+    def metric_entries(self) -> list[tuple[KeyPath, MetricEntry]]:
+        """Return every metric that the config names, with its place."""
+        return [(("metrics", place), entry) for place, entry in enumerate(self.metrics)]
 
     @field_validator("name")
     @classmethod

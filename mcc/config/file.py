@@ -116,6 +116,12 @@ def sweep_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
+def _by_name(values: list[Any] | dict[str, Any]) -> list[tuple[str, Any]]:
+    if isinstance(values, dict):
+        return [(str(name), value) for name, value in values.items()]
+    return [(sweep_text(value), value) for value in values]
+
+
 @dataclass(frozen=True)
 class ConfigFile:
     """A config as plain data, with overrides applied and the place that each key came from."""
@@ -171,9 +177,9 @@ class ConfigFile:
         return replace(self, data=data, origins=added | origins)
 
     def variants(
-        self, sweep: dict[str, list[Any]]
+        self, sweep: dict[str, list[Any] | dict[str, Any]]
     ) -> Iterator[tuple[dict[str, str], "ConfigFile"]]:
-        """Yield each combination of swept values, and the config with those values set."""
+        """Yield the names of each combination of swept values, and the config with them set."""
         with self.at("sweep"):
             limits.GRID.check(math.prod(map(len, sweep.values())), "The sweep")
             for key in sweep:
@@ -185,12 +191,13 @@ class ConfigFile:
             data={key: value for key, value in self.data.items() if key != "sweep"},
             origins={path: at for path, at in self.origins.items() if path[0] != "sweep"},
         )
-        for values in itertools.product(*sweep.values()):
-            config = unswept
-            for key, value in zip(sweep, values, strict=True):
+        for values in itertools.product(*map(_by_name, sweep.values())):
+            config, names = unswept, {}
+            for key, (name, value) in zip(sweep, values, strict=True):
                 line = self.origins.get(("sweep", key), self.origins[("sweep",)])
                 config = config.with_value(key, value, f"{line} (sweep {key})")
-            yield dict(zip(sweep, map(sweep_text, values), strict=True)), config
+                names[key] = name
+            yield names, config
 
     def _located(self, path: KeyPath, message: str) -> LocatedError:
         known = [path[:size] for size in range(len(path), 0, -1) if path[:size] in self.origins]

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from mcc.common.metrics import METRICS
+from mcc.common.costs import Costs
+from mcc.common.metrics import COST, METRICS
 from mcc.config.file import shipped_configs
 from mcc.learners.registry import LEARNERS, trainer_of
 from mcc.learners.space import SEARCHES
@@ -58,7 +59,8 @@ def _sections() -> dict[str, list[tuple[str, str, str]]]:
             (name, f"{each.summary}.", each.citation) for name, each in COMBINERS.items()
         ],
         "Metrics (or a function's dotted path)": [
-            (name, _line(each.measure), "") for name, each in METRICS.items()
+            *((name, _line(each.measure), "") for name, each in METRICS.items()),
+            (COST, _line(Costs), ""),
         ],
         "Shipped configs": [
             (name, path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# "), "")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from mcc.config.common import Config, Distinct, MetricEntry, NamedSpec, OneOrMore, Spec
+from mcc.config.yaml_reader import KeyPath
 from mcc.data.spec import Name, Positive, Several
 from mcc.learners.learner import Calibration
 from mcc.learners.outside_input import Input
@@ -83,6 +84,14 @@ class ReductionsConfig(Config):
     class_weight: ClassWeight | None = Field(
         None, description="balanced: weigh rows so that all classes count equally."
     )
+
+    def metric_entries(self) -> list[tuple[KeyPath, MetricEntry]]:
+        entries = [*super().metric_entries(), (("search_metric",), self.search_metric)]
+        return entries + [
+            (("learners", name, "search_metric"), entry.search_metric)
+            for name, entry in self.learners.items()
+            if entry.search_metric
+        ]
 
     def learner(self, name: str) -> LearnerEntry:
         """Return a learner with what it inherits filled in."""

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mcc.common.arrays import Ints
+from mcc.common.costs import Costs
 from mcc.common.metrics import make_metric
 from mcc.common.settings import check_names, one_of
 from mcc.estimators.base import TableClassifier
@@ -96,7 +97,10 @@ class ReductionClassifier(TableClassifier):
         """
         check_names(fit_params, ["sample_weight"], "fit")
         seed = fixed_seed(self.random_state)
-        self._tuning = self._fit(self._method(seed), X, y, seed, groups, **fit_params)
+        method = self._method(seed)
+        self._tuning = self._fit(method, X, y, seed, groups, **fit_params)
+        if isinstance(costs := method.criterion.metric.measure, Costs):
+            costs.check_names(self.classes_.tolist())
         self.validation_score_ = self._tuning.selected.validation
         self.joint_search_ = self._tuning.selected.how or None
         return self

@@ -6,10 +6,11 @@ from importlib import import_module
 from typing import Any
 
 from mcc.common import limits
+from mcc.common.costs import Costs
 from mcc.common.errors import InputError, notice, suggest
 from mcc.common.folders import safe_name
 from mcc.common.identity import digest
-from mcc.common.metrics import Metric
+from mcc.common.metrics import COST, Metric
 from mcc.config.build import build_metric
 from mcc.config.code_keys import mcc_key
 from mcc.config.common import Config
@@ -90,6 +91,14 @@ def _metrics(config: Config, config_file: ConfigFile, code: UserCode) -> dict[st
                 raise InputError(f"scores.csv has a column '{entry.name}'. Choose another name.")
             metrics[entry.name] = build_metric(entry, code)
     return metrics
+
+
+def _check_costs(study: Study, datasets: list[PreparedData]) -> None:
+    """Refuse a cost for a class that no data set has, which would silently count as 1."""
+    for key, entry in study.config.metric_entries():
+        if entry.kind == COST:
+            with study.source.at(*key):
+                Costs.of(entry.params).check_names([c for data in datasets for c in data.classes])
 
 
 class _Loader:
@@ -173,6 +182,8 @@ def make_plan(config_file: ConfigFile, strict: bool = False) -> Plan:
     for _, study in studies:
         with study.source.at("datasets"):
             datasets.append(loader.prepared(study.config, study.source))
+    for _, study in studies:
+        _check_costs(study, [data for its_datasets in datasets for data in its_datasets])
     for (sweep, study), its_datasets in zip(studies, datasets, strict=True):
         with study.source.at("datasets"):
             runs = [run for data in its_datasets for run in study.runs(data, plan.skip)]

@@ -67,7 +67,8 @@ class ScoreWriter:
         values: list[Any] = []
         for name, metric in self._plan.metrics.items():
             try:
-                value = metric(record.labels, outcome.predicted, outcome.probabilities)
+                given = record.labels, outcome.predicted, outcome.probabilities
+                value = metric.for_classes(record.classes)(*given)
                 values.append(float(f"{value:.15g}"))
             except Exception as error:
                 self.fail([planned], f"The metric {name} raised {reason_for(error)}")
@@ -130,7 +131,8 @@ class ScoreWriter:
             facts["test_fraction"] = sum(run.n_test for run in runs) / n_rows
         versions = {name: metadata.version(name) for name in _LIBRARIES}
         metrics = {
-            name: {"higher_is_better": m.higher_is_better} for name, m in plan.metrics.items()
+            name: {key: getattr(metric, key) for key in ("higher_is_better", "reads_probabilities")}
+            for name, metric in plan.metrics.items()
         }
         return {
             "format": FORMAT,

@@ -28,8 +28,11 @@ class Objective:
         """Tune the learner at `parts.shares[share]`, given a rest learner's choices in `rest`."""
         self._parts, self._oracle, self._rest = parts, oracle, rest
         self._cache, _, self._code = parts.shares[share]
-        self.criterion, self.space = parts.method.criterion, self._cache.learner.space
-        self.n_subproblems, problem = len(self._code), parts.problem
+        self.space, problem = self._cache.learner.space, parts.problem
+        self.n_subproblems = len(self._code)
+        self.criterion = parts.method.criterion.for_classes(
+            problem.classes or range(self._code.n_classes)
+        )
         self.is_of_a_run = problem.test is not None
         self._grids: dict[tuple[range, bool], Grid] = {}
         if not oracle:

@@ -150,7 +150,7 @@ class Validator:
                 p = calibrated(p, None)
             folds = 0 * members.rows if oracle else self.problem.folds.numbers[members.rows]
             failed = np.isnan(outputs[:, 0])
-            yield criterion.curves(members, p if code.is_binary else outputs.mT, folds, failed)
+            yield criterion.curves(its, p if code.is_binary else outputs.mT, folds, failed)
 
     def curves(self, code: Code, stage: range, criterion: Criterion, oracle: bool) -> Floats:
         """Return each subproblem's own (2, candidates) curve."""
