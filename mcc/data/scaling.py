@@ -9,11 +9,19 @@ from mcc.data.features import Features
 
 MOST_INDICATORS = 200
 """A text column with more values than this keeps only its commonest, so that it fits in memory."""
+ROUNDING = 2.0**-48
+"""Numbers that differ by this share of their size, such as 0.3 and 0.1 + 0.2, count as equal."""
 
 
 def power_of_two_near(sizes: Floats) -> Floats:
     """Dividing by this rounds nothing, and lets very large or small numbers be squared."""
     return np.ldexp(1.0, np.frexp(sizes)[1] - 1)
+
+
+def column_ranges(numbers: Floats) -> Floats:
+    """Return each column's range, or 0 where its values differ by rounding only."""
+    low, high = numbers.min(axis=0), numbers.max(axis=0)
+    return np.where(high - low > ROUNDING * np.abs(high), high - low, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +34,7 @@ class Standardiser:
     @classmethod
     def fit(cls, numbers: Floats, spared: Bools | bool = False) -> "Standardiser":
         """The `spared` columns are only centred."""
-        ranges = np.ptp(numbers, axis=0)
+        ranges = column_ranges(numbers)
         units = power_of_two_near(ranges)
         spread = np.where(spared, 1, (numbers / units).std(axis=0) * units)
         # A column that is constant in training says nothing, whatever it holds later.
@@ -85,7 +93,7 @@ class RangeScaler:
     def fit(cls, training: Features, low: float) -> "RangeScaler":
         one_hot = OneHot.fit(training)
         numbers = one_hot.transform(training)
-        span = np.ptp(numbers, axis=0)
+        span = column_ranges(numbers)
         scale = (1 - low) / np.where(span > 0, span, np.inf)
         return cls(one_hot, numbers.min(axis=0), scale, np.where(span > 0, low, 0.0))
 
