@@ -52,7 +52,7 @@ PARTS = {
     "binary-trees": "learners.trees.model:BinaryTrees",
     "c45": "learners.trees.c45:C45Tree",
     "bagged-trees": "learners.trees.bagging:BaggedTrees",
-    "adaboost": "learners.trees.boosting:BoostedTrees",
+    "adaboost": "learners.trees.adaboost:BoostedTrees",
     "on-numbers": "learners.trees.extra:OnNumbers",
     "stack": "stacking.stack:Stack",
     "blend": "stacking.combiners.base:Blend",
