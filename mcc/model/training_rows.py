@@ -50,7 +50,7 @@ def _prepared(loaded: Dataset, entry: DatasetEntry, config: Config) -> TrainingR
             f"The study shuffled the labels of {loaded.name}, so a model would be worthless. "
             "Run it without shuffle_labels."
         )
-    dataset, cuts = prepare(loaded, settings, config.seed), None
+    dataset, cuts = prepare(loaded, settings, config.seed).with_copies(config.splits.copies), None
     if settings.bins:
         numbers = pd.to_numeric(loaded.y[dataset.y.index].astype(str).str.replace(",", "."))
         by_bin = numbers.groupby(dataset.labels)

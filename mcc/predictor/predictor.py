@@ -52,6 +52,7 @@ class Predictor:
     ) -> tuple["Predictor", Tuning]:  # fmt: skip
         """Fit to a table whose `labels` are places in the schema's classes."""
         features = schema.read(table, method.reads_table)
+        splitter = splitter.with_copies(features.values, labels)
         problem = Problem(features, labels, seed, splitter, classes=schema.classes)
         if sample_weight is not None:
             for learner in filter(None, [method.learner, method.rest_learner]):
