@@ -9,7 +9,7 @@ LEARNERS = {
     "stump": "mcc.learners.trees.stump:StumpTrainer",
     "forest": "mcc.learners.trees.forest:ForestTrainer",
     "bagging": "mcc.learners.trees.bagging:BaggingTrainer",
-    "adaboost": "mcc.learners.trees.boosting:AdaBoostTrainer",
+    "adaboost": "mcc.learners.trees.adaboost:AdaBoostTrainer",
     "knn": "mcc.learners.knn:NeighborsTrainer",
     "logistic": "mcc.learners.linear.logistic:LogisticTrainer",
     "lda": "mcc.learners.linear.discriminant:DiscriminantTrainer",
