@@ -11,6 +11,7 @@ __version__ = "2.0.0"
 # Imported on first use, so that `mcc --help` loads neither numba nor scikit-learn.
 _HOMES = {
     "AutoClassifier": "mcc.estimators.built_in",
+    "BoostingClassifier": "mcc.estimators.built_in",
     "C45Classifier": "mcc.estimators.built_in",
     "Coupling": "mcc.reductions.base",
     "ForestClassifier": "mcc.estimators.built_in",

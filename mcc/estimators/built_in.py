@@ -114,6 +114,34 @@ class ForestClassifier(BuiltInClassifier):
 
 
 @dataclass(eq=False, repr=False)
+class BoostingClassifier(BuiltInClassifier):
+    """Gradient-boosted trees (Friedman 2001), which take gaps and categories as they are.
+
+    It boosts until `patience` rounds bring held-out rows no gain, for `n_estimators` rounds at
+    most, and then fits the best number, `n_rounds_`, to all rows. `patience=None` fits them all.
+    `max_leaves` follows the number of rows by default, and `max_features` is the share of the
+    columns that a node tries.
+    """
+
+    _kind = "boosting"
+    n_estimators: int = 1000
+    _: KW_ONLY
+    learning_rate: float = 0.1
+    max_leaves: int | None = None
+    max_features: float = 0.5
+    l2: float = 1.0
+    patience: int | None = 20
+    balanced: bool = False
+    random_state: Any = 0
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Rows of one group stay together in the folds. Only the weights' ratios matter."""
+        self._fit_alone(X, y, groups, sample_weight)
+        self.n_rounds_: int = getattr(self._predictor.whole_model, "n_rounds", 0)
+        return self
+
+
+@dataclass(eq=False, repr=False)
 class SVMClassifier(BuiltInClassifier):
     """A support vector machine with Platt's probabilities.
 

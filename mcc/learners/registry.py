@@ -10,6 +10,7 @@ LEARNERS = {
     "forest": "mcc.learners.trees.forest:ForestTrainer",
     "bagging": "mcc.learners.trees.bagging:BaggingTrainer",
     "adaboost": "mcc.learners.trees.adaboost:AdaBoostTrainer",
+    "boosting": "mcc.learners.boosting.learner:BoostingTrainer",
     "knn": "mcc.learners.knn:NeighborsTrainer",
     "logistic": "mcc.learners.linear.logistic:LogisticTrainer",
     "lda": "mcc.learners.linear.discriminant:DiscriminantTrainer",

@@ -1,0 +1,116 @@
+"""The learner `boosting`: held-out rows choose the number of rounds, and then all rows train."""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from mcc.common.arrays import Floats, Ints
+from mcc.common.settings import Number, Positive, PositiveCount, Settings
+from mcc.data.features import Features
+from mcc.data.folds import Folds
+from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
+from mcc.learners.batch import LEFT_OUT
+from mcc.learners.boosting.bins import Binned
+from mcc.learners.boosting.conversion import converted
+from mcc.learners.boosting.rounds import Rounds, as_matrix, stop_early
+
+_ENOUGH_HELD_OUT_ROWS = 100
+_ROUNDS_WITHOUT_FOLDS = 100
+_USUAL_ROUNDS = 100
+_CELLS_FOR_A_THREAD = 20_000
+
+Share = Annotated[Positive, Field(le=1, description="a number above 0, and at most 1")]
+
+
+class BoostingSettings(Settings):
+    """How long boosting goes on, and how each tree is grown."""
+
+    n_estimators: PositiveCount = 1000
+    learning_rate: Share = 0.1
+    max_leaves: Annotated[PositiveCount, Field(ge=2)] | None = Field(
+        None, description="a whole number from 2, or null"
+    )
+    max_features: Share = 0.5
+    l2: Annotated[Number, Field(ge=0, description="a number, 0 or more")] = 1.0
+    patience: PositiveCount | None = Field(20, description="a whole number from 1, or null")
+
+    def leaves(self, n_rows: float) -> int:
+        return self.max_leaves or min(max(int(n_rows**0.5 / 2), 4), 64)
+
+    @property
+    def likely_rounds(self) -> float:
+        usual = _USUAL_ROUNDS * 0.1 / self.learning_rate
+        return min(self.n_estimators, usual if self.patience else math.inf)
+
+
+def tree_options(settings: BoostingSettings, n_rows: int, n_classes: int) -> dict[str, Any]:
+    """Return XGBoost's parameters."""
+    return {
+        "eta": settings.learning_rate,
+        "grow_policy": "lossguide",
+        "max_depth": 0,
+        "max_leaves": settings.leaves(n_rows),
+        "colsample_bynode": settings.max_features,
+        "lambda": settings.l2,
+        # XGBoost's own 1 would forbid any split among a few dozen rows.
+        "min_child_weight": min(n_rows / n_classes / 200, 1),
+        # Newton's step overshoots for a rare class, where the loss is nearly straight.
+        "max_delta_step": 5,
+        "max_cat_threshold": 8,
+    }
+
+
+class BoostingTrainer(Trainer):
+    """Gradient-boosted trees, grown by XGBoost and stopped early."""
+
+    citation = "Friedman 2001; Chen & Guestrin 2016"
+    settings_model = BoostingSettings
+
+    @staticmethod
+    def microseconds(settings: BoostingSettings, n_rows: float, n_columns: int) -> float:
+        n_fits = 1 + (min(-(-5 * _ENOUGH_HELD_OUT_ROWS // n_rows), 5) if settings.patience else 0)
+        splits = settings.leaves(n_rows) * (15 + n_columns * min(n_rows, 255) / 250)
+        return 5000 + settings.likely_rounds * (400 + n_fits * (splits + n_rows * n_columns / 250))
+
+    @staticmethod
+    def class_factor(settings: BoostingSettings, n_classes: int) -> float:
+        return 1 if n_classes == 2 else 0.7 * n_classes
+
+    def __init__(self, features: Features, weights: Floats | None = None) -> None:
+        super().__init__(features, weights)
+        self._binned = Binned.of(features, 255)
+
+    def _stopping_folds(self, rows: Ints, labels: Ints, seed: int) -> Folds:
+        folds = self.splitter.take(rows).folds(labels, seed)
+        pairs = [pair for pair in folds if len(pair.train)]
+        n_before = np.cumsum([0, *(len(pair.test) for pair in pairs)])[:-1]
+        return Folds(pairs[: np.count_nonzero(n_before < _ENOUGH_HELD_OUT_ROWS)], len(rows))
+
+    def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
+        settings = self.settings(params)
+        rows = np.flatnonzero((labels != LEFT_OUT) & (self.weights > 0))
+        present, labels = np.unique(labels[rows], return_inverse=True)
+        if len(present) < 2:
+            known = np.isin(np.arange(n_classes), present) | (len(present) == 0)
+            return ConstantModel(tuple(known / known.sum()))
+        cells, weights = self._binned.cells[rows], self.weights[rows] / self.weights[rows].mean()
+        matrix = as_matrix(cells, self.features.n_values > 0)
+        options = tree_options(settings, len(rows), len(present)) | {
+            "seed": seed % 2**31,
+            "nthread": min(self.threads, 1 + cells.size // _CELLS_FOR_A_THREAD),
+        }
+        n_rounds = settings.n_estimators
+        if settings.patience:
+            folds = self._stopping_folds(rows, labels, seed)
+            n_rounds = (
+                stop_early(matrix, labels, weights, options, folds, n_rounds, settings.patience)[0]
+                if len(folds)
+                else min(n_rounds, _ROUNDS_WITHOUT_FOLDS)
+            )
+        rounds = Rounds(matrix, labels, weights[None], options)
+        for _ in range(n_rounds):
+            rounds.advance()
+        model = converted(rounds.booster, self._binned, rows, rounds.intercepts[0])
+        return for_all_classes(model, present, n_classes)
