@@ -28,7 +28,7 @@ _HOMES = {
     "compare": "mcc.api.comparison",
     "from_config": "mcc.config.pipeline",
     "load_dataset": "mcc.data.load",
-    "load_model": "mcc.model.fitted",
+    "load_model": "mcc.model.loading",
     "open_results": "mcc.api.results",
     "run": "mcc.api.results",
 }
