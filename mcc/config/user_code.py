@@ -227,9 +227,9 @@ class UserCode:
 
 
 @contextmanager
-def stored_code(sources: Mapping[str, bytes]) -> Iterator[UserCode]:
+def stored_code(sources: Mapping[str, bytes], folder: str) -> Iterator[UserCode]:
     """Import from `UserCode.sources` inside the block, whatever has these names outside it."""
-    code = UserCode("<model>")
+    code = UserCode(folder)
     for path, source in sources.items():
         name = path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         code.modules[name] = _Module(f"{code.folder}/{path}", source)
