@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 BLANKS = ("", "?")
-_ABSENT = "NA N/A NaN None null <NA> <null> #N/A #NV #DIV/0! #VALUE! #NUM! #REF! #NULL!"
+_ABSENT = "NA N/A n.a. NaN None null <NA> <null> #N/A #NV #DIV/0! #VALUE! #NUM! #REF! #NULL!"
 MISSING_NUMBERS = frozenset(
     [*BLANKS, "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}", "\\N", "Null"]
     + [spell(word) for word in _ABSENT.split() for spell in (str, str.lower, str.upper)]
@@ -12,7 +14,12 @@ MISSING_NUMBERS = frozenset(
 """Missing among numbers, though ordinary words in a column of text."""
 
 _GAPS = " '\N{RIGHT SINGLE QUOTATION MARK}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
+_SIGNS = tuple("%$€£¥")
 _MONEY = r"\s?[$€£¥]\s?"
+
+
+class StoredNumber(str):
+    """A cell that a workbook holds as a number, so that its point surely marks decimals."""
 
 
 def _grammar(mark: str, other_mark: str) -> re.Pattern[str]:
@@ -56,7 +63,7 @@ def is_number(cell: str) -> bool:
 
 def unit_sign(cell: str) -> str:
     """Return the percent or currency sign of a number, if it has one."""
-    return next((sign for sign in cell.translate(_FULL_WIDTH) if sign in "%$€£¥"), "")
+    return next((sign for sign in cell.translate(_FULL_WIDTH) if sign in _SIGNS), "")
 
 
 def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
@@ -68,3 +75,49 @@ def decimal_mark(columns: Iterable[Iterable[str]]) -> str | None:
         if len(fitting) == 1:
             marks.add(fitting[0])
     return marks.pop() if len(marks) == 1 else None
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """How a column wrote its numbers in training."""
+
+    mark: str = "."
+    unit: str = ""
+    """A word such as mm, a currency sign, or the percent sign."""
+    is_grouped: bool = False
+    """The other mark stood between thousands."""
+    signs_last: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `float` reads rightly all that it reads."""
+        return self.mark == "." and self.unit != "%"
+
+    @property
+    def example(self) -> str:
+        thousands = {".": ",", ",": "."}[self.mark] if self.is_grouped else ""
+        return f"1{thousands}234{self.mark}5 {self.unit}".strip()
+
+    def read(self, cell: Any, shown: str | None = None) -> float | None:
+        """Return a later cell's number, NaN for a gap, or None if its meaning is in doubt.
+
+        `shown` is the decimal mark of the cell's own file. It never overrules training.
+        """
+        if isinstance(cell, StoredNumber) or not isinstance(cell, str):
+            return float(cell)
+        if (cell := cell.strip()) in MISSING_NUMBERS:
+            return float("nan")
+        if self.unit not in _SIGNS:
+            cell = cell.removesuffix(self.unit).rstrip()
+        if self.signs_last and cell.endswith("-"):
+            cell = f"-{cell[:-1]}"
+        readings = {mark: parse_number(cell, mark) for mark in ".,"}
+        numbers = set(readings.values()) - {None}
+        if len(numbers) == 2:  # Such as 1,500.
+            trained = self.mark if self.mark in cell or self.is_grouped else None
+            numbers = {readings[mark] for mark in (trained, shown) if mark}
+        if len(numbers) != 1:
+            return None
+        number, sign = numbers.pop(), unit_sign(cell)
+        may_differ = not (sign and self.unit) and "%" not in (sign, self.unit)
+        return number if sign == self.unit or may_differ or number == 0 else None

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.common.errors import InputError, suggest
+from mcc.data.formats.numerals import BLANKS, NumberFormat
 from mcc.data.formats.text import normalised
 
 
@@ -27,6 +29,13 @@ class ParsedFile:
     """The column that a comment in the file calls the class."""
     omits_zeros: bool = False
     """The format does not mention a column whose values are all zero."""
+    has_names: bool = True
+    declares_values: bool = False
+    mark: str | None = None
+    """The decimal mark of a file without types, if it showed one."""
+    numbers: dict[str, NumberFormat] = field(default_factory=dict)
+    """How such a file wrote those columns whose numbers are not plain."""
+    units: list[str] = field(default_factory=list)
 
     def with_omitted(self, expected: Collection[str]) -> "ParsedFile":
         """Add those of another file's columns that this one leaves out for being zero."""
@@ -110,3 +119,27 @@ def cell_text(value: object) -> str:
     if isinstance(value, pd.Timestamp):
         value = str(value).removesuffix(" 00:00:00")
     return normalised(str(value)).strip()
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    if column.dtype.kind in "iufm":
+        return True
+    numeric = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+    return types.infer_dtype(column.dropna()) in numeric
+
+
+def as_floats(column: pd.Series) -> Floats:
+    """A length of time counts in seconds."""
+    numbers = column.dt.total_seconds() if column.dtype.kind == "m" else column
+    return numbers.to_numpy(np.float64, na_value=np.nan)
+
+
+def distinct_texts(column: pd.Series) -> tuple[Ints, list[str]]:
+    """Return each row's place among the texts that the column holds, or -1 for a gap."""
+    codes, values = pd.factorize(column)
+    places: dict[str, int] = {}
+    own = [
+        -1 if text in BLANKS else places.setdefault(text, len(places))
+        for text in map(cell_text, values.tolist())
+    ]
+    return np.array([*own, -1])[codes], list(places)
