@@ -1,6 +1,6 @@
 """A labelled table, and what identifies it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from mcc.common import identity
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.data.copies import tied_groups
 from mcc.data.folds import Splitter
+from mcc.data.notation import Notation
 from mcc.data.spec import Copies
 
 TRAIN, TEST, ABSENT = 0, 1, 2
@@ -54,6 +55,9 @@ class Dataset:
     times: Ints | None = None
     """Each row's rank in time. Rows of one instant share a rank."""
     family: str | None = None
+    notation: Notation = field(default_factory=Notation)
+    cuts: list[float] | None = None
+    """Where a numeric target was cut into bins, the values between them."""
 
     @cached_property
     def labels(self) -> Ints:

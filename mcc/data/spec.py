@@ -61,6 +61,8 @@ class Prepare(ConfigSection):
     """Delete classes with fewer rows than this."""
     impute: Literal["after-split", "before-split"] = "after-split"
     """Fill gaps with the mean or mode of the training rows, or of all rows (before-split)."""
+    columns: Literal["auto", "plain"] = "auto"
+    """auto makes features of dates, text and gaps. plain reads categories, and only fills gaps."""
     deduplicate: StrictBool = False
     """Delete rows whose features repeat those of an earlier row."""
     drop_constant: StrictBool = False
@@ -127,6 +129,10 @@ class DatasetEntry(ConfigSection):
     """Sets of one family, such as variants of one table, count once in tests across sets."""
     encoding: Name | None = None
     """The text file's encoding, such as cp1251. Default: detected."""
+    dates: Literal["day-first", "month-first"] | None = None
+    """How to read 01/02/2024. Needed only where no date of a column shows it."""
+    label_case: Literal["merge", "keep"] = "merge"
+    """Whether labels that differ only in letter case, such as Oak and oak, are one class."""
     test: Name | None = None
     """A file of test rows, used in place of random splits."""
     pairs: tuple[FilePair, ...] = ()
