@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import pandas as pd
@@ -14,13 +14,15 @@ from mcc.thesis.significance import shown
 
 MARGINS = {"accuracy": 1.0, "rectified_brier": 0.3}
 """The points that count as no difference: how far Weka's own means move on other splits."""
+MANY_SETS = 0.25
+"""A bound that is claimed for every data set is contradicted if a larger share of them break it."""
 
 
 class Verdict(Enum):
     """How well our results support a claim, from best to worst."""
 
     CONFIRMED = "confirmed"
-    UNSETTLED = "unsettled"
+    NEGLIGIBLE = "no difference that matters"
     INCONCLUSIVE = "inconclusive"
     CONTRADICTED = "contradicted"
     NOT_TESTABLE = "not testable"
@@ -36,6 +38,10 @@ class Check:
     most: float = math.inf
     slack: float = 0
     """How far a figure with no interval may miss the range before it contradicts the claim."""
+    margin: float = 0
+    """For a claimed lead: the points, to either side of 0, that count as no difference."""
+    share_broken: float = 0
+    """For a bound on every data set: the share of the sets that break it."""
 
     @property
     def clearance(self) -> float:
@@ -48,7 +54,10 @@ class Check:
         if self.clearance > 0 or (self.slack and self.clearance == 0):
             return Verdict.CONFIRMED
         miss = max(self.least - self.effect.high, self.effect.low - self.most)
-        return Verdict.CONTRADICTED if miss > self.slack else Verdict.INCONCLUSIVE
+        if miss > self.slack or self.share_broken > MANY_SETS:
+            return Verdict.CONTRADICTED
+        is_negligible = -self.margin < self.effect.low and self.effect.high < self.margin
+        return Verdict.NEGLIGIBLE if is_negligible else Verdict.INCONCLUSIVE
 
     @property
     def measured(self) -> str:
@@ -76,8 +85,13 @@ class Rule:
     checks: Callable[[Evidence], Sequence[Check]]
 
 
-def lead(subject: str, effect: Effect) -> Check:
-    """For every claim that something is better, or that it grows, significantly or not."""
+def lead(subject: str, effect: Effect, metric: str = "accuracy") -> Check:
+    """For every claim that a score is higher, whether or not it is called significant."""
+    return Check(subject, effect, least=0, margin=MARGINS[metric])
+
+
+def positive(subject: str, effect: Effect) -> Check:
+    """As `lead`, for an effect such as a slope, which is not in points and so has no margin."""
     return Check(subject, effect, least=0)
 
 
@@ -98,9 +112,11 @@ def at_most(subject: str, figure: float, bound: float, slack: float) -> Check:
 
 
 def on_every_set(subject: str, differences: pd.Series, metric: str = "accuracy") -> Check:
-    won, worst = (differences.round(9) >= 0).sum(), differences.idxmin()
-    subject += f" on {worst}, the worst set ({won} of {len(differences)} hold)"
-    return at_least(subject, round(differences[worst], 9), 0, MARGINS[metric])
+    """For a claim that the difference is at least 0 on each data set."""
+    holds, worst = differences.round(9) >= 0, differences.idxmin()
+    subject += f" on {worst}, the worst set ({holds.sum()} of {len(holds)} hold)"
+    check = at_least(subject, round(differences[worst], 9), 0, MARGINS[metric])
+    return replace(check, share_broken=1 - holds.mean())
 
 
 def gap(means: pd.DataFrame, a: str, b: str, where: str = "") -> tuple[str, Effect]:

@@ -1,5 +1,8 @@
 """The size of what a claim is about, with its interval, from each kind of sample."""
 
+import math
+from dataclasses import dataclass
+
 import pandas as pd
 from scipy import stats
 
@@ -15,6 +18,21 @@ _LEAST_SETS = 5
 """With fewer, even the range of the differences is not a 90% interval."""
 
 
+@dataclass(frozen=True)
+class EffectOverSets(Effect):
+    """An effect whose sample is a number of data sets."""
+
+    n_sets: int
+
+    def projected(self, n_sets: int) -> Effect:
+        """Return the interval to expect of `n_sets` such sets, if the estimate stays put."""
+        shrink = math.sqrt(self.n_sets / n_sets)
+        low, high = (
+            self.estimate + shrink * (end - self.estimate) for end in (self.low, self.high)
+        )
+        return Effect(self.estimate, low, high, self.confidence)
+
+
 def _enough(values: pd.Series, least: int, unit: str) -> pd.Series:
     if len(values := values.dropna()) < least:
         raise MissingError(f"An interval needs at least {least} {unit}.")
@@ -23,7 +41,9 @@ def _enough(values: pd.Series, least: int, unit: str) -> pd.Series:
 
 def over_sets(differences: pd.Series) -> Effect:
     """By Wilcoxon's signed ranks, which no single data set can sway."""
-    return hodges_lehmann(_enough(differences, _LEAST_SETS, "data sets").to_numpy(), 1 - CONFIDENCE)
+    values = _enough(differences, _LEAST_SETS, "data sets").to_numpy()
+    found = hodges_lehmann(values, 1 - CONFIDENCE)
+    return EffectOverSets(found.estimate, found.low, found.high, found.confidence, len(values))
 
 
 def over_draws(differences: pd.Series, test_fraction: float = 0) -> Effect:
@@ -39,4 +59,4 @@ def along(x: pd.Series, y: pd.Series) -> Effect:
         raise MissingError("A trend needs at least two different points.")
     slope, _, low, high = stats.theilslopes(y, x, alpha=CONFIDENCE)
     span = float(x.max() - x.min())
-    return Effect(slope * span, low * span, high * span, CONFIDENCE)
+    return EffectOverSets(slope * span, low * span, high * span, CONFIDENCE, len(y))

@@ -1,10 +1,15 @@
-"""Each claim, judged by its rule on every seed and on all of them pooled."""
+"""Each claim, judged by its rule on the pooled seeds. Each seed alone shows how stable that is."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mcc.thesis.checks import Check, Rule, Verdict, weakest
+from mcc.thesis.effects import EffectOverSets
 from mcc.thesis.evidence import Evidence, MissingError
+
+MOST_SETS = 2000
+"""How far to look for the number of data sets that would settle a claim."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +29,25 @@ class Finding:
 
     @property
     def verdict(self) -> Verdict:
-        if not self.pooled:
-            return Verdict.NOT_TESTABLE
-        if self.n_confirmed:
-            is_steady = self.n_confirmed == len(self.by_seed)
-            return Verdict.CONFIRMED if is_steady else Verdict.UNSETTLED
-        is_contradicted = weakest(self.pooled).verdict is Verdict.CONTRADICTED
-        return Verdict.CONTRADICTED if is_contradicted else Verdict.INCONCLUSIVE
+        return weakest(self.pooled).verdict if self.pooled else Verdict.NOT_TESTABLE
+
+    @cached_property
+    def sets_needed(self) -> int | None:
+        """About how many data sets would settle an inconclusive claim, if any number would."""
+        effects = [each.effect for each in self.pooled if isinstance(each.effect, EffectOverSets)]
+        if self.verdict is not Verdict.INCONCLUSIVE or not effects:
+            return None
+        for n_sets in range(max(each.n_sets for each in effects), MOST_SETS + 1):
+            checks = (_projected(each, n_sets) for each in self.pooled)
+            if weakest(checks).verdict is not Verdict.INCONCLUSIVE:
+                return n_sets
+        return None
+
+
+def _projected(check: Check, n_sets: int) -> Check:
+    if isinstance(check.effect, EffectOverSets):
+        return replace(check, effect=check.effect.projected(n_sets))
+    return check
 
 
 def finding(rule: Rule, evidence: Evidence) -> Finding:

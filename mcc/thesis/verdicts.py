@@ -9,25 +9,26 @@ from mcc.common.prose import listed
 from mcc.report.document import Block, Paragraph, Section, Strong, Table
 from mcc.report.labels import key_for
 from mcc.thesis import published
-from mcc.thesis.checks import MARGINS, Verdict, weakest
-from mcc.thesis.effects import CONFIDENCE
-from mcc.thesis.findings import Finding
+from mcc.thesis.checks import MANY_SETS, MARGINS, Verdict, weakest
+from mcc.thesis.effects import CONFIDENCE, EffectOverSets
+from mcc.thesis.findings import MOST_SETS, Finding
 
 Findings = Mapping[str, Finding]
 
 _RULES = (
-    f"A check measures an effect in points, with a {CONFIDENCE:.0%} interval. It holds if the "
-    "whole interval lies in the range that the claim gives it, and is contradicted if none of it "
-    f"does. No difference means within {MARGINS['accuracy']:g} point of accuracy, or "
-    f"{MARGINS['rectified_brier']:g} of the rectified Brier score. A plain figure holds if it "
-    "meets its bound, and a near miss is inconclusive. These rules were revised after the first "
-    "results."
+    f"A check measures an effect in points, with a {CONFIDENCE:.0%} interval. It is confirmed if "
+    "the whole interval lies in the range that the claim gives it, and contradicted if none of it "
+    "does. Otherwise a claimed lead is no difference that matters if its whole interval lies "
+    f"within the margin: {MARGINS['accuracy']:g} point of accuracy, or "
+    f"{MARGINS['rectified_brier']:g} of the rectified Brier score. A plain figure is confirmed if "
+    "it meets its bound. A near miss is inconclusive, unless the bound is for every data set and "
+    f"over {MANY_SETS:.0%} of them break it. These rules were revised after the results on the "
+    "thesis's own sets, and fixed before the replication on fresh sets was run."
 )
 _LEGEND = (
-    "Confirmed: every check holds on every seed. Unsettled: on only some seeds. Contradicted: on "
-    "none, and a check is contradicted with the seeds pooled. Inconclusive: on none, but nothing "
-    "is contradicted. Not testable: the run lacks a method, a study, some repeats, or over a tenth "
-    "of the data sets. The effect is that of the weakest check, with the seeds pooled."
+    "A claim takes the verdict and the effect of its weakest check, with the seeds pooled. The "
+    "seeds that confirm it on their own show how stable that is. Not testable: the run lacks a "
+    "method, a study, some repeats, or over a tenth of the data sets."
 )
 _COLUMNS = [
     *("id", "where", "claim", "verdict", "seeds", "seeds_confirmed", "by_seed", "published"),
@@ -43,20 +44,26 @@ def seeds_cell(finding: Finding) -> str:
     return f"{finding.n_confirmed} of {len(finding.by_seed)}" if finding.by_seed else ""
 
 
-def _figures(finding: Finding) -> str:
-    return weakest(finding.pooled).figures if finding.pooled else finding.lacking
+def deciding_figures(finding: Finding) -> str:
+    if not finding.pooled:
+        return finding.lacking
+    check = weakest(finding.pooled)
+    if finding.sets_needed:
+        return f"{check.figures}; about {finding.sets_needed} data sets would settle it"
+    if finding.verdict is Verdict.INCONCLUSIVE and isinstance(check.effect, EffectOverSets):
+        return f"{check.figures}; even {MOST_SETS:,} data sets would not settle it"
+    return check.figures
 
 
 def _tally(findings: Findings, chapter: str) -> Paragraph:
     counts = Counter(finding.verdict for finding in findings.values())
     n_seeds = max(len(finding.by_seed) for finding in findings.values())
-    shown = [each for each in Verdict if n_seeds > 1 or each is not Verdict.UNSETTLED]
-    text = f"Of {len(findings)} claims: {', '.join(f'{counts[v]} {v.value}' for v in shown)}."
+    text = f"Of {len(findings)} claims: {', '.join(f'{counts[v]} {v.value}' for v in Verdict)}."
     if n_seeds > 1:
-        return Paragraph(f"{text} They are judged on {n_seeds} seeds.")
+        return Paragraph(f"{text} They are judged on {n_seeds} seeds, pooled.")
     return Paragraph(
         f"{text} This is one seed, and a verdict can come and go with the splits: "
-        f"mcc reproduce {chapter} --seeds 5 shows which do."
+        f"mcc reproduce {chapter} --seeds 5 pools five."
     )
 
 
@@ -96,7 +103,9 @@ def _details(name: str, finding: Finding) -> Section:
 
 
 def findings_section(findings: Findings, chapter: str) -> Section:
-    remarks = [f"{published.claim(name)['claim']} [{_figures(f)}]" for name, f in findings.items()]
+    remarks = [
+        f"{published.claim(name)['claim']} [{deciding_figures(f)}]" for name, f in findings.items()
+    ]
     overview = Table(
         _LEGEND + key_for(remarks),
         ["Id", "Verdict", "Seeds that confirm"],
@@ -115,7 +124,7 @@ def brief_findings(findings: Findings, chapter: str) -> Section:
     lines = []
     for name, finding in findings.items():
         seeds = f" (confirmed on {seeds_cell(finding)} seeds)" if len(finding.by_seed) > 1 else ""
-        figures = f"[{_figures(finding)}]{key_for([_figures(finding)])}"
+        figures = f"[{deciding_figures(finding)}]{key_for([deciding_figures(finding)])}"
         claim = published.claim(name)["claim"]
         lines.append(Paragraph(f"{name}, {finding.verdict.value}{seeds}: {claim} {figures}"))
     return Section("Claims", [Paragraph(_RULES), *lines, _tally(findings, chapter)])

@@ -16,7 +16,17 @@ from mcc.thesis.chapter3.measures import (
     RIDGE,
     accuracies,
 )
-from mcc.thesis.checks import MARGINS, Check, Rule, at_least, at_most, gap, lead, on_every_set
+from mcc.thesis.checks import (
+    MARGINS,
+    Check,
+    Rule,
+    at_least,
+    at_most,
+    gap,
+    lead,
+    on_every_set,
+    positive,
+)
 from mcc.thesis.effects import over_draws
 from mcc.thesis.evidence import Evidence, MissingError, subset
 from mcc.thesis.significance import line_through
@@ -79,7 +89,7 @@ def _ridge_penalty_helps(evidence: Evidence) -> list[Check]:
     if peak not in accuracy:
         raise MissingError(f"The sweep of {RIDGE} has no penalty of {peak}.")
     return [
-        lead(f"RMSE at {least:g} less at {peak}", _over_splits(errors[least] - errors[peak])),
+        positive(f"RMSE at {least:g} less at {peak}", _over_splits(errors[least] - errors[peak])),
         lead(
             f"accuracy at {peak} less at {least:g}", _over_splits(accuracy[peak] - accuracy[least])
         ),
@@ -92,7 +102,7 @@ def _accuracy_follows_error(evidence: Evidence) -> list[Check]:
     falls = [-line_through(errors.loc[at], accuracy.loc[at]).slope for at in accuracy.index]
     fit = line_through(errors.mean(), accuracy.mean())
     return [
-        lead("accuracy lost to a point of RMSE", _over_splits(pd.Series(falls))),
+        positive("accuracy lost to a point of RMSE", _over_splits(pd.Series(falls))),
         at_least("R² of the line", fit.r_squared, _LINEAR_FIT, slack=0.1),
     ]
 

@@ -1,11 +1,22 @@
 """The rules for chapter 4's claims."""
 
+from dataclasses import replace
 from functools import partial
 
 from mcc.thesis import published
 from mcc.thesis.chapter4.curves import CURVE_REDUCTIONS
 from mcc.thesis.chapter4.measures import REDUCTIONS, duel, subproblem_means
-from mcc.thesis.checks import MARGINS, Check, Rule, at_least, at_most, gap, lead, no_difference
+from mcc.thesis.checks import (
+    MARGINS,
+    Check,
+    Rule,
+    at_least,
+    at_most,
+    gap,
+    lead,
+    no_difference,
+    positive,
+)
 from mcc.thesis.effects import along, over_draws, over_sets
 from mcc.thesis.evidence import Evidence
 
@@ -24,8 +35,9 @@ def _subproblem_losses(evidence: Evidence) -> list[Check]:
     ova, pairs = (subproblem_means(evidence, each)["loss"] for each in CURVE_REDUCTIONS)
     classes, n_over = evidence.study("chapter4").facts["classes"], (ova > _THESIS_MOST_LOSS).sum()
     subject = f"ova's largest loss (mean {ova.mean():.2f}; {n_over} of {len(ova)} over the bound)"
+    bound = at_most(subject, ova.max(), _THESIS_MOST_LOSS, slack=MARGINS["accuracy"])
     return [
-        at_most(subject, ova.max(), _THESIS_MOST_LOSS, slack=MARGINS["accuracy"]),
+        replace(bound, share_broken=n_over / len(ova)),
         lead(f"all-pairs' loss (mean {pairs.mean():.2f}) less ova's", over_sets(pairs - ova)),
         lead("all-pairs' loss, from the fewest classes to the most", along(classes, pairs)),
     ]
@@ -45,7 +57,7 @@ def _binary_predicts_multiclass(evidence: Evidence) -> list[Check]:
     for reduction in CURVE_REDUCTIONS:
         lines = subproblem_means(evidence, reduction)
         checks += [
-            lead(f"{reduction}, slope of the line", over_sets(lines["slope"])),
+            positive(f"{reduction}, slope of the line", over_sets(lines["slope"])),
             at_least(f"{reduction}, mean R²", lines["r2"].mean(), _GOOD_FIT, slack=0.1),
         ]
     return checks

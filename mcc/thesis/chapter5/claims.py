@@ -6,13 +6,13 @@ from mcc.thesis.chapter5.measures import LEARNERS, METHODS, METRICS, panel
 from mcc.thesis.checks import (
     Check,
     Rule,
+    Verdict,
     gap,
     lead,
     no_difference,
     not_behind,
     on_every_set,
     weakest,
-    weakness,
 )
 from mcc.thesis.effects import over_sets
 from mcc.thesis.evidence import Evidence
@@ -22,7 +22,7 @@ _STRONG_LEARNERS = ["j48", "rf", "svm"]
 
 def ppc_leads(evidence: Evidence, learner: str, metric: str = "accuracy") -> list[Check]:
     means, where = panel(evidence, learner, metric), f"{learner}, {metric}"
-    return [lead(*gap(means, "ppc", rival, where)) for rival in means.columns.drop("ppc")]
+    return [lead(*gap(means, "ppc", rival, where), metric) for rival in means.columns.drop("ppc")]
 
 
 def _best_means(evidence: Evidence) -> list[Check]:
@@ -38,13 +38,19 @@ def _never_behind(evidence: Evidence) -> list[Check]:
     return checks
 
 
+def _distance_from_a_win(check: Check) -> tuple[int, float]:
+    """Any one win would do, so a lead that is still open ranks before one shown to be nil."""
+    order = Verdict.CONFIRMED, Verdict.INCONCLUSIVE, Verdict.NEGLIGIBLE, Verdict.CONTRADICTED
+    return order.index(check.verdict), -check.clearance
+
+
 def _wins_widely(evidence: Evidence) -> list[Check]:
     panels = {each: weakest(ppc_leads(evidence, *each)) for each in product(LEARNERS, METRICS)}
     ranges = (
         [panels[each] for each in zip(two, METRICS, strict=True)]
         for two in permutations(LEARNERS, 2)
     )
-    return min(ranges, key=lambda checks: weakness(weakest(checks)))
+    return min(ranges, key=lambda checks: _distance_from_a_win(weakest(checks)))
 
 
 def _best_brier_everywhere(evidence: Evidence) -> list[Check]:
@@ -63,7 +69,7 @@ def _neighbours_are_weaker(evidence: Evidence) -> list[Check]:
     checks = []
     for learner, metric in product(_STRONG_LEARNERS, METRICS):
         gaps = panel(evidence, learner, metric) - panel(evidence, "knn", metric)
-        checks.append(lead(f"{metric}, {learner} less knn", over_sets(gaps.mean(axis=1))))
+        checks.append(lead(f"{metric}, {learner} less knn", over_sets(gaps.mean(axis=1)), metric))
     return checks
 
 

@@ -12,7 +12,7 @@ from mcc.thesis.chapter5.measures import (
     forest_gains,
     gain_by_classes,
 )
-from mcc.thesis.checks import Check, Rule, gap, lead, no_difference, not_behind, weakest
+from mcc.thesis.checks import Check, Rule, gap, lead, no_difference, not_behind, positive, weakest
 from mcc.thesis.effects import along, over_draws, over_sets
 from mcc.thesis.evidence import Evidence, MissingError
 from mcc.thesis.significance import line_through
@@ -61,7 +61,7 @@ def _trends_with_classes(evidence: Evidence) -> list[Check]:
 def _lead_grows(evidence: Evidence) -> list[Check]:
     curves = [curve.dropna() for _, curve in gain_by_classes(evidence).items()]
     slopes = pd.Series([line_through(curve.index, curve).slope for curve in curves])
-    return [lead("ppc's gain for each further class", over_sets(slopes))]
+    return [positive("ppc's gain for each further class", over_sets(slopes))]
 
 
 def _no_trend_with_entropy(evidence: Evidence) -> list[Check]:
