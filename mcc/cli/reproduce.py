@@ -12,7 +12,9 @@ _RUN_OPTIONS = [each for each in run.command.params if each.name not in ("config
 
 
 @click.command("reproduce", params=_RUN_OPTIONS, short_help="Redo a chapter of the thesis.")
-@click.argument("name", type=click.Choice(["chapter3", "chapter4", "chapter5", "kde"]))
+@click.argument(
+    "name", type=click.Choice(["chapter3", "chapter4", "chapter5", "kde", "replication"])
+)
 @click.option(
     "--out", type=click.Path(path_type=Path), help="Holds a folder for each run. Default: results."
 )
@@ -30,7 +32,8 @@ def command(
     """Run a chapter of Reid (2010), judge its claims and write its report.
 
     The main tables are printed before the further studies start. kde does the same for the claims
-    of Santhanam et al. (2016). The options apply to every config that is run.
+    of Santhanam et al. (2016), and replication judges the claims again on 39 fresh data sets. The
+    options apply to every config that is run.
     """
     from mcc.config.file import shipped_configs
     from mcc.experiment.workers.local import keeping_workers
@@ -52,7 +55,7 @@ def command(
         return run.run_config(str(configs[stem]), folder, with_summary=is_main, **given)
 
     folder = run_config(name, out)
-    if not is_dry and name == "kde":
+    if not is_dry and name in ("kde", "replication"):
         context.invoke(stats.command, paths=[folder])
     elif not is_dry:
         click.echo(compared(folder, 1).text(with_claims=False), nl=False)

@@ -1,7 +1,7 @@
 """The scores of a chapter's experiments, in the shapes that claims and exhibits ask for."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -65,6 +65,8 @@ class Evidence:
     other_seeds: Sequence["Evidence"] = ()
     parts: Sequence["Evidence"] = ()
     """If this is a pool, the seeds that it holds."""
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    """For a replication: which of its studies answers for each study that a rule asks for."""
 
     @property
     def seeds(self) -> list["Evidence"]:
@@ -80,6 +82,7 @@ class Evidence:
         return cls(studies, parts=seeds)
 
     def study(self, name: str) -> ExperimentScores:
+        name = self.stand_ins.get(name, name)
         if name not in self.studies:
             raise MissingError(f"It needs a finished run of {name} on its own data sets.")
         return self.studies[name]
@@ -88,6 +91,7 @@ class Evidence:
         self, name: str, learner: str, methods: Sequence[str], metric: str = "accuracy"
     ) -> pd.DataFrame:
         """A column for each method, indexed by dataset, swept values and repeat, with no gaps."""
+        name = self.stand_ins.get(name, name)
         study, setup = self.study(name), SETUPS[name]
         scores = study.scores
         if metric not in scores:
@@ -132,7 +136,9 @@ class Evidence:
     def extract(self, extract: Extract) -> pd.DataFrame:
         study = self.study(extract.study)
         if self.parts:  # An extract with no repeats describes the first split, or the data.
-            tables = [s.extract(extract) for s in self.parts if extract.study in s.studies]
+            name = self.stand_ins.get(extract.study, extract.study)
+            seeds = (replace(each, stand_ins=self.stand_ins) for each in self.parts)
+            tables = [seed.extract(extract) for seed in seeds if name in seed.studies]
             return _as_repeats(tables) if "repeat" in extract.columns else tables[0]
         if extract.name not in self.extracts and self.folder and study.folder:
             if has_predictions(study.folder):

@@ -44,6 +44,8 @@ class Chapter:
     """What it is compared with, such as "chapter 5 of Reid (2010)"."""
     rules: Mapping[str, Rule]
     topics: Mapping[str, Sequence[Exhibit]]
+    note: str = "A numbered table or figure stands for the one published, and shows the first seed."
+    """The second sentence of its report."""
 
 
 def _labelled(exhibit: Exhibit, evidence: Evidence, data: dict[str, pd.DataFrame]) -> list[Block]:

@@ -16,8 +16,8 @@ from mcc.thesis.setups import SETUPS
 from mcc.thesis.sources import experiment_name, is_results_folder, read_chapter
 from mcc.thesis.verdicts import brief_findings, findings_data, findings_section
 
-CHAPTERS = ("chapter3", "chapter4", "chapter5", "kde")
-_FALLBACK = "ran on built-in data in place of the thesis's, so it is not compared with the thesis."
+CHAPTERS = ("chapter3", "chapter4", "chapter5", "kde", "replication")
+_FALLBACK = "ran on built-in data in place of its own, so it is not compared with the thesis."
 _EXHIBIT_FILES = ("table-*.csv", "figure-*.csv", "section-*.csv")
 
 
@@ -37,7 +37,7 @@ class Judged:
         self._evidence = evidence = read_chapter(folder, name, n_seeds)
         self._sections, self._data = exhibit_sections(self._chapter, evidence)
         self._means: list[Section] = []
-        if name in SETUPS:
+        if name in SETUPS and SETUPS[name].tables:
             self._data["means"] = mean_scores(name, evidence)
             self._means = [means_section(name, self._data["means"])]
 
@@ -59,9 +59,9 @@ class Judged:
                 if file.stem not in self._data:
                     file.unlink()
         opening = Paragraph(
-            f"Our results beside {self._chapter.source}. A numbered table or figure stands for the "
-            "one published, and shows the first seed. Their data is in data/. The general report "
-            "on this experiment follows them, from Summary on."
+            f"Our results beside {self._chapter.source}. {self._chapter.note} The data of the "
+            "tables and figures is in data/. The general report on this experiment follows them, "
+            "from Summary on."
         )
         claims = findings_section(self._findings, self._name)
         return [opening, claims, *self._means, *self._sections]

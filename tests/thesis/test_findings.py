@@ -5,16 +5,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import wilcoxon
+from scipy.stats import norm, wilcoxon
 
+from mcc.stats.effect import Effect
 from mcc.thesis import published
 from mcc.thesis.bands import mean_scores, means_section
 from mcc.thesis.chapter4.measures import REDUCTIONS
-from mcc.thesis.checks import Verdict
+from mcc.thesis.checks import Verdict, lead, on_every_set, positive
 from mcc.thesis.effects import over_sets
 from mcc.thesis.evidence import Evidence, ExperimentScores
-from mcc.thesis.findings import judge
-from mcc.thesis.report import CHAPTERS, load_chapter
+from mcc.thesis.findings import Finding, judge
+from mcc.thesis.replication.claims import ORIGINALS
+from mcc.thesis.report import load_chapter
 from mcc.thesis.setups import SETUPS
 from mcc.thesis.significance import rank_tests
 from mcc.thesis.sources import thesis_evidence
@@ -24,12 +26,12 @@ DIRECTED = "c3-01 c3-02 c3-04 c4-01 c4-02 c4-03 c4-04 c5-03 c5-04 c5-05".split()
 METHODS = ["multi", "vpc", "ht", "wlw", "ppc"]
 
 
-def findings(evidence, chapters=CHAPTERS):
+def findings(evidence, chapters=ORIGINALS):
     rules = {name: rule for each in chapters for name, rule in load_chapter(each).rules.items()}
     return judge(rules, evidence)
 
 
-def verdicts(evidence, chapters=CHAPTERS):
+def verdicts(evidence, chapters=ORIGINALS):
     return {name: each.verdict for name, each in findings(evidence, chapters).items()}
 
 
@@ -96,6 +98,48 @@ def test_a_significant_difference_within_the_margin_is_none():
     assert check.verdict is Verdict.CONFIRMED
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "metric", "verdict"),
+    [
+        (-0.02, 0.07, "rectified_brier", "no difference that matters"),
+        (-0.02, 0.5, "rectified_brier", "inconclusive"),
+        (-0.9, 0.9, "accuracy", "no difference that matters"),
+        (-1.1, 0.9, "accuracy", "inconclusive"),
+        (0.1, 0.8, "accuracy", "confirmed"),
+        (-0.8, -0.1, "accuracy", "contradicted"),
+    ],
+)
+def test_a_lead_of_either_sign_within_the_margin_is_no_difference(low, high, metric, verdict):
+    effect = Effect((low + high) / 2, low, high, 0.9)
+    assert lead("", effect, metric).verdict.value == verdict
+    assert positive("", effect).verdict is not Verdict.NEGLIGIBLE
+
+
+@pytest.mark.parametrize(
+    ("misses", "verdict"),
+    [
+        ([], "confirmed"),
+        ([-0.1] * 4, "inconclusive"),
+        ([-0.1] * 9, "contradicted"),
+        ([-1.5], "contradicted"),
+    ],
+)
+def test_a_bound_on_every_set_is_contradicted_by_many_misses_or_a_wide_one(misses, verdict):
+    differences = pd.Series(misses + [2.0] * (19 - len(misses)))
+    assert on_every_set("", differences).verdict.value == verdict
+
+
+def test_an_open_claim_is_settled_by_about_the_sets_that_it_is_said_to_need():
+    def found(n_sets):
+        differences = pd.Series(norm.ppf((np.arange(n_sets) + 0.5) / n_sets, 1, 5))
+        return Finding(None, [], [lead("", over_sets(differences))])
+
+    needed = found(20).sets_needed
+    assert found(int(0.8 * needed)).verdict is Verdict.INCONCLUSIVE
+    assert found(int(1.2 * needed)).verdict is Verdict.CONFIRMED
+    assert found(int(1.2 * needed)).sets_needed is None
+
+
 def test_the_interval_over_sets_is_that_of_a_one_sided_signed_rank_test():
     differences = pd.Series(np.random.default_rng(0).normal(0.3, 1, 19))
     effect = over_sets(differences)
@@ -107,7 +151,8 @@ def test_the_interval_over_sets_is_that_of_a_one_sided_signed_rank_test():
     ("shifts", "verdict", "n_confirmed"),
     [
         ([0, 0, 0], "confirmed", 3),
-        ([0, -9, 0], "unsettled", 2),
+        ([0, -9, 0], "inconclusive", 2),
+        ([1, -1.5], "confirmed", 1),
         ([-1.5, -1.6], "inconclusive", 0),
         ([-1.5, -19], "contradicted", 0),
     ],

@@ -86,7 +86,7 @@ def test_every_study_has_a_config_that_sweeps_what_the_claims_read():
         assert sorted(path.partition(":")[2] for path in paths) == sorted(setup.datasets)
         swept = [key for key in config.get("sweep", {}) if key not in setup.named_by]
         assert tuple(key.rpartition(".")[2] for key in swept) == setup.sweep
-        assert ("fallback" in config) == paths[0].startswith("thesis:")
+        assert ("fallback" in config) == paths[0].startswith(("thesis:", "public:"))
 
 
 def test_a_partial_run_prints_its_tables_and_tests_no_claim(results):

@@ -11,12 +11,15 @@ import pytest
 from mcc.thesis.chapter4.curves import SUBPROBLEMS
 from mcc.thesis.checks import Verdict, weakest
 from mcc.thesis.evidence import Evidence
-from mcc.thesis.report import CHAPTERS, load_chapter
+from mcc.thesis.replication.claims import ORIGINALS
+from mcc.thesis.report import load_chapter
 from mcc.thesis.sources import read_chapter
 
 REFERENCE = Path(__file__).resolve().parents[2] / "results" / "reference"
 N_SHUFFLES = 100
-RULES = {name: (each, rule) for each in CHAPTERS for name, rule in load_chapter(each).rules.items()}
+RULES = {
+    name: (each, rule) for each in ORIGINALS for name, rule in load_chapter(each).rules.items()
+}
 WITHOUT_A_LEAD = {"c3-08", "c4-09", "c4-13", "c5-06", "c5-14"}
 NOT_ON_METHODS = {
     "c3-05": ("chapter3-ridge", "penalty"),

@@ -3,6 +3,7 @@
 Section 6.2 says that PPC's hyperparameters were shared, and nothing says how its rivals' were.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -13,11 +14,11 @@ from mcc.report.document import Table
 from mcc.thesis import published
 from mcc.thesis.chapter5.claims import RULES, ppc_leads
 from mcc.thesis.chapter5.measures import METHODS, METRICS
-from mcc.thesis.checks import Rule, weakest
+from mcc.thesis.checks import Rule
 from mcc.thesis.evidence import Evidence
 from mcc.thesis.exhibits import Exhibit, Shown
-from mcc.thesis.findings import finding
-from mcc.thesis.verdicts import seeds_cell
+from mcc.thesis.findings import Finding, finding
+from mcc.thesis.verdicts import deciding_figures, seeds_cell
 
 _STUDY = "chapter5-selection"
 _COUPLINGS = METHODS[1:]
@@ -28,7 +29,7 @@ _TUNINGS = {
 }
 """The selection of PPC, and that of its rivals."""
 _READINGS = list(product(_TUNINGS, ("first", "brier")))
-_RULES = {
+SVM_RULES = {
     **{
         f"PPC leads in {metric}": Rule("", partial(ppc_leads, learner="svm", metric=metric))
         for metric in METRICS
@@ -76,19 +77,12 @@ def _under(names: dict[str, str], seed: Evidence) -> Evidence:
     return Evidence({"chapter5": replace(main, scores=scores)})
 
 
-def _claims(evidence: Evidence) -> Shown:
-    others = [seed for seed in evidence.other_seeds if {"chapter5", _STUDY} <= set(seed.studies)]
-    under, rows = {}, []
-    for reading in _READINGS:
-        first, *more = (_under(_names(*reading), seed) for seed in (evidence, *others))
-        under[reading] = replace(first, other_seeds=more)
-    for (name, rule), reading in product(_RULES.items(), _READINGS):
-        found = finding(rule, under[reading])
-        figures = weakest(found.pooled).figures if found.pooled else found.lacking
-        rows.append([name, *reading, found.verdict.value, seeds_cell(found), figures])
+def claims_by_tuning(found: Mapping[tuple[str, str, str], Finding]) -> Shown:
+    """Tabulate the findings of `SVM_RULES`, given by rule, tuning and rule for tied candidates."""
+    rows = [[*key, f.verdict.value, seeds_cell(f), deciding_figures(f)] for key, f in found.items()]
     header = ["Claim", "Tuning", "Tied candidates", "Verdict", "Seeds that confirm", "Effect"]
     table = Table(
-        "PPC's lead with the SVM, and the claims that rest on it, under each reading. The verdicts "
+        "PPC's lead with the SVM, and the claims that rest on it, under each tuning. The verdicts "
         "above take independent tuning and the first of tied candidates.",
         header[:-1],
         [row[:-1] for row in rows],
@@ -97,6 +91,18 @@ def _claims(evidence: Evidence) -> Shown:
         remarks_title="Weakest check",
     )
     return Shown(table, pd.DataFrame(rows, columns=header))
+
+
+def _claims(evidence: Evidence) -> Shown:
+    others = [seed for seed in evidence.other_seeds if {"chapter5", _STUDY} <= set(seed.studies)]
+    under = {}
+    for reading in _READINGS:
+        first, *more = (_under(_names(*reading), seed) for seed in (evidence, *others))
+        under[reading] = replace(first, other_seeds=more)
+    cases = product(SVM_RULES.items(), _READINGS)
+    return claims_by_tuning(
+        {(name, *its): finding(rule, under[its]) for (name, rule), its in cases}
+    )
 
 
 EXHIBITS = [Exhibit("Table of tunings", _fit), Exhibit("Table of claims by tuning", _claims)]

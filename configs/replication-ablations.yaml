@@ -1,0 +1,25 @@
+# chapter5-ablations.yaml on the fresh sets.
+name: replication-ablations
+datasets: [public:abalone, public:artificial-characters, public:audiology, public:car-evaluation,
+  public:cardiotocography, public:cnae-9, public:contraceptive, public:dermatology, public:dmft,
+  public:flags, public:flare, public:grub-damage, public:iris, public:irish, public:king-rook-king,
+  public:libras, public:marketing, public:micro-mass, public:new-thyroid, public:nursery,
+  public:pendigits, public:primary-tumor, public:reviewer, public:robot-failure, public:seeds,
+  public:semeion, public:soybean, public:spectrometer, public:splice, public:student-evaluation,
+  public:teaching-assistant, public:texture, public:theorem-proving, public:vertebral-column,
+  public:volcanoes, public:wall-robot, public:wholesale, public:wine, public:wine-quality-red]
+fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
+  builtin:balance-scale, builtin:synthetic-control, builtin:led]
+prepare:
+  min_class_rows: 21
+  impute: after-split
+  deduplicate: true    # so that no test row has a copy among the training rows
+  drop_constant: true
+  max_rows: 450
+  rows_per_class: 20
+splits: {repeats: 10, copies: together}
+learners:
+  j48: {kind: c45}
+reductions: [ppc, ppc-no-weight, ppc-no-pair, ppc-no-pair-and-no-weight]
+ties: first    # with neither term, Table 5.6 shows the share of one fixed class
+metrics: [accuracy]
