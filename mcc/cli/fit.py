@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Fit the best method of the folder RESULTS to all rows of its data set, and save it.
 
-    The model file contains those rows. `mcc predict` applies it.
+    `mcc predict` applies the model file.
     """
     from mcc.api.results import read_folder
     from mcc.model.file import check_is_replaceable
@@ -41,8 +41,10 @@ def command(
     from mcc.model.summary import summary_lines
 
     check_is_replaceable(out)
-    model = fit_model(read_folder(results), dataset, method, metric, data)
+    expectation: list[str] = []
+    model = fit_model(read_folder(results), dataset, method, metric, data, expectation.extend)
     model.save(out)
-    click.echo("\n".join(summary_lines(model)))
+    click.echo("\n".join(summary_lines(model, expectation)))
     quoted = f'"{out}"' if " " in str(out) else out
-    click.echo(f"Wrote {out}, which contains the data. Next: mcc predict {quoted} FILE", err=True)
+    trust = " --trust" if model._about.outside else ""
+    click.echo(f"Wrote {out}. Next: mcc predict {quoted} FILE{trust}", err=True)

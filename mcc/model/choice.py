@@ -7,7 +7,8 @@ import pandas as pd
 
 from mcc.common.errors import InputError, suggest
 from mcc.common.prose import listed
-from mcc.stats.answer import find_answer
+from mcc.results.folder import SCORES, UNFINISHED
+from mcc.stats.answer import Answer, find_answer
 from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
 from mcc.stats.panels import short_keys
 
@@ -28,6 +29,10 @@ class Choice:
     def method(self) -> str:
         selection = "" if self.selection == "none" else f"/{self.selection}"
         return f"{self.learner}/{self.reduction}{selection}"
+
+    @property
+    def full_name(self) -> str:
+        return self.method + "".join(f", {key}={value}" for key, value in self.sweep.items())
 
 
 def _dataset(experiment: Experiment, wanted: str | None) -> str:
@@ -54,8 +59,8 @@ def _is_called(row: dict[Any, Any], name: str, experiment: Experiment) -> bool:
     return is_combiner or name[:-1] in (plain, f"{plain}/{row['selection']}")
 
 
-def _scores_of(experiment: Experiment, name: str, dataset: str) -> pd.DataFrame:
-    rows = experiment.scores[experiment.scores["dataset"] == dataset]
+def _scores_of(experiment: Experiment, name: str, rows: pd.DataFrame) -> pd.DataFrame:
+    dataset = rows["dataset"].iloc[0]
     named = rows[[_is_called(row, name, experiment) for row in rows.to_dict("records")]]
     if named.empty:
         known = rows["learner"] + "/" + rows["reduction"] + "/" + rows["selection"]
@@ -69,14 +74,32 @@ def _scores_of(experiment: Experiment, name: str, dataset: str) -> pd.DataFrame:
     return named
 
 
+def _check_is_finished(experiment: Experiment, scores: pd.DataFrame, is_named: bool) -> None:
+    """Only a method that is named in full needs no comparison."""
+    methods = scores[["learner", "reduction", "selection", *experiment.sweep]].drop_duplicates()
+    manifest, folder = experiment.manifest, experiment.folder
+    assert folder is not None
+    has_gaps = len(experiment.scores) < manifest.get("expected_rows", 0)
+    is_unfinished = has_gaps or not manifest.get("complete", True)
+    if (is_unfinished or (folder / UNFINISHED / SCORES).exists()) and not (
+        is_named and len(methods) == 1
+    ):
+        raise InputError(
+            f"{experiment.name} is unfinished, so it has no winner yet. "
+            f"{' '.join(experiment.notes)} Or name one method in full, with --method."
+        )
+
+
 def choose(
     experiment: Experiment, dataset: str | None, method: str | None, metric: str | None
-) -> Choice:
+) -> tuple[Choice, Answer]:
     """Take the winner. Where `method` leaves the selection or a swept value open, take its best."""
     dataset = _dataset(experiment, dataset)
+    scores = experiment.scores[experiment.scores["dataset"] == dataset]
     if method is not None:
-        experiment = replace(experiment, scores=_scores_of(experiment, method, dataset))
-    answer = find_answer(experiment, metric)
+        scores = _scores_of(experiment, method, scores)
+    _check_is_finished(experiment, scores, method is not None)
+    answer = find_answer(replace(experiment, scores=scores), metric)
     winners = answer.by_dataset[answer.by_dataset["dataset"] == dataset]
     if winners.empty:
         raise InputError(
@@ -86,4 +109,4 @@ def choose(
     row = winners.iloc[0]
     sweep = {key: row[key] for key in experiment.sweep}
     names = row["learner"], row["reduction"], row["selection"]
-    return Choice(dataset, *names, sweep, answer.metric, float(row["score"]))
+    return Choice(dataset, *names, sweep, answer.metric, float(row["score"])), answer

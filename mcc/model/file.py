@@ -2,38 +2,54 @@
 
 import io
 import json
+import math
 import zipfile
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
-import yaml
+from numpy.typing import NDArray
 
 from mcc.common import limits
-from mcc.common.atomic import write_atomically
+from mcc.common.arrays import require
 from mcc.common.errors import InputError
-from mcc.config.migration import migrated
-from mcc.data.dataset import Dataset
-from mcc.data.formats.files import MB, is_zip, read_bytes, refusing_damage
-from mcc.data.formats.stored import table_bytes, table_from
-from mcc.model.choice import Choice
-from mcc.model.recipe import Recipe
+from mcc.data.formats.files import MB, is_zip
+from mcc.predictor.stored import NUMBER_KINDS, StoredPredictor
 
-FORMAT = 1
-_ABOUT = "mcc-model.json"
+FORMAT = 2
+ABOUT, _PARTS, _CODE, _PICKLES = "mcc-model.json", "parts.json", "code/", "outside.pickle"
+
+
+@dataclass(frozen=True)
+class About:
+    """What a model is and predicts."""
+
+    method: str
+    dataset: str
+    n_rows: int
+    metric: str
+    """The one by which the study chose it."""
+    target: str
+    cuts: list[float] | None
+    """The values between the bins of a numeric target."""
+    label_type: str
+    """`integer`, `floating` or `boolean` where Python gave such labels. Any other means text."""
+    made_by: dict[str, str]
+    """The versions of mcc, of Python and of the libraries behind any outside code."""
+    outside: list[str] = field(default_factory=list)
+    """The dotted paths of the code that is not mcc's, if prediction needs any."""
 
 
 @dataclass(frozen=True)
 class Contents:
-    """What a model file holds. Only `state` depends on the code that wrote it."""
+    """What a model file holds."""
 
-    recipe: Recipe
-    dataset: Dataset
-    state: bytes
-    """The pickled classifier, or nothing if it cannot be pickled."""
-    made_by: dict[str, str]
-    """The versions and keys of the code that `state` needs."""
+    about: About
+    stored: StoredPredictor
+    files: dict[str, bytes] = field(default_factory=dict)
+    """The user's modules, and what those read beside themselves, by paths such as `mine.py`."""
 
 
 def check_is_replaceable(path: Path) -> None:
@@ -43,65 +59,87 @@ def check_is_replaceable(path: Path) -> None:
     if path.is_file():
         with path.open("rb") as file:
             start = file.read(100)
-        if start and _ABOUT.encode() not in start:
+        if start and not (is_zip(start) and ABOUT.encode() in start):
             raise InputError(f"{path} exists and is not a model. Choose another name.")
 
 
-def write_model(path: Path, contents: Contents) -> None:
-    check_is_replaceable(path)
-    recipe, dataset = contents.recipe, contents.dataset
-    about = {
-        "format": FORMAT,
-        "made_by": contents.made_by,
-        "choice": asdict(recipe.choice),
-        "packages": recipe.packages,
-        "cuts": recipe.cuts,
-        "label_type": recipe.label_type,
-        "groups": None if dataset.groups is None else dataset.groups.tolist(),
+def _packed(arrays: list[NDArray[Any]]) -> dict[str, bytes]:
+    """Lay all arrays of one type end to end, since a model of many pairs has thousands."""
+    by_type = defaultdict(list)
+    for array in arrays:
+        by_type[array.dtype.name].append(array.ravel())
+    members = {}
+    for name, pieces in by_type.items():
+        np.save(content := io.BytesIO(), np.concatenate(pieces), allow_pickle=False)
+        members[f"arrays/{name}.npy"] = content.getvalue()
+    return members
+
+
+def _unpacked(layout: list[Any], members: dict[str, bytes]) -> list[NDArray[Any]]:
+    left, arrays = {}, []
+    for name, shape in layout:
+        if name not in left:
+            flat = np.load(io.BytesIO(members[f"arrays/{name}.npy"]), allow_pickle=False)
+            require(flat.dtype.name == name and flat.dtype.kind in NUMBER_KINDS and flat.ndim == 1)
+            left[name] = flat.astype(name, copy=False)  # In this machine's byte order.
+        require(all(isinstance(each, int) and each >= 0 for each in shape))
+        size = math.prod(shape)
+        arrays.append(left[name][:size].reshape(shape))
+        left[name] = left[name][size:]
+    require(not any(map(len, left.values())))
+    return arrays
+
+
+def model_bytes(contents: Contents) -> bytes:
+    stored = contents.stored
+    parts = {
+        "nodes": stored.nodes,
+        "arrays": [[each.dtype.name, each.shape] for each in stored.arrays],
+        "pickles": [len(each) for each in stored.pickles],
     }
     members: dict[str, str | bytes] = {
-        _ABOUT: json.dumps(about),
-        "config.yaml": yaml.safe_dump(recipe.config, sort_keys=False),
-        "rows.npz": table_bytes(pd.concat([dataset.X, dataset.y], axis=1)),
-        **{f"code/{name}": source for name, source in recipe.modules.items()},
-        "state.pickle": contents.state,
+        ABOUT: json.dumps({"format": FORMAT} | asdict(contents.about), indent=1),
+        _PARTS: json.dumps(parts, separators=(",", ":")),
+        **_packed(stored.arrays),
+        **{_CODE + name: source for name, source in contents.files.items()},
+        **({_PICKLES: b"".join(stored.pickles)} if stored.pickles else {}),
     }
     content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(content, "w") as archive:
         for name, member in members.items():
-            archive.writestr(name, member)
-    write_atomically(path, content.getvalue())
+            # Without the time, so that equal models are equal files.
+            archive.writestr(zipfile.ZipInfo(name), member, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return content.getvalue()
 
 
-def _members(path: Path) -> dict[str, bytes]:
-    content, where = read_bytes(path, str(path)), str(path)
+def members_of(content: bytes, where: str) -> dict[str, bytes]:
     if is_zip(content):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.UNPACKED_MB.check(sum(each.file_size for each in archive.infolist()) / MB, where)
-            if _ABOUT in archive.namelist():
+            if ABOUT in archive.namelist():
                 return {name: archive.read(name) for name in archive.namelist()}
-    raise InputError(f"{path} is not a model file of mcc, or is damaged. `mcc fit` writes one.")
+    raise InputError(f"{where} is not a model file of mcc, or is damaged. `mcc fit` writes one.")
 
 
-def read_model(path: Path) -> Contents:
-    """Read and check every member. Nothing is unpickled or run."""
-    with refusing_damage(str(path)):
-        members = _members(path)
-        about = json.loads(members[_ABOUT])
-        if about["format"] > FORMAT:
-            raise InputError(
-                f"{path} has model format {about['format']}, from a newer mcc; this one reads up "
-                f"to format {FORMAT}. Upgrade mcc to open it."
-            )
-        modules = {name[5:]: source for name, source in members.items() if name[:5] == "code/"}
-        choice, config = (
-            Choice(**about["choice"]),
-            migrated(yaml.safe_load(members["config.yaml"]), about["made_by"].get("mcc", "1.1.0")),
+def format_of(members: dict[str, bytes], where: str) -> int:
+    number = json.loads(members[ABOUT])["format"]
+    if number > FORMAT:
+        raise InputError(
+            f"{where} has model format {number}, from a newer mcc; this one reads up "
+            f"to format {FORMAT}. Upgrade mcc to open it."
         )
-        recipe = Recipe(
-            choice, config, modules, about["packages"], about["cuts"], about["label_type"]
-        )
-        rows = table_from(members["rows.npz"])
-        groups = None if about["groups"] is None else np.array(about["groups"], dtype=np.int64)
-        dataset = Dataset(choice.dataset, str(path), rows.iloc[:, :-1], rows.iloc[:, -1], groups)
-        return Contents(recipe, dataset, members["state.pickle"], dict(about["made_by"]))
+    return int(number)
+
+
+def code_in(members: dict[str, bytes]) -> dict[str, bytes]:
+    return {name.removeprefix(_CODE): members[name] for name in members if name.startswith(_CODE)}
+
+
+def contents_of(members: dict[str, bytes]) -> Contents:
+    """Read format 2. Nothing is unpickled or run."""
+    about, parts = json.loads(members[ABOUT]), json.loads(members[_PARTS])
+    del about["format"]
+    pickled = io.BytesIO(members[_PICKLES] if parts["pickles"] else b"")
+    pickles = [pickled.read(size) for size in parts["pickles"]]
+    stored = StoredPredictor(parts["nodes"], _unpacked(parts["arrays"], members), pickles)
+    return Contents(About(**about), stored, code_in(members))

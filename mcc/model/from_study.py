@@ -1,6 +1,7 @@
 """From a results folder to a fitted model."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode
 from mcc.experiment.plan import study_class
 from mcc.experiment.stacking.study import StackingStudy
+from mcc.model.calibration import calibrated_on_study
 from mcc.model.choice import Choice, choose
-from mcc.model.fitted import TrainedModel, fit_recipe
+from mcc.model.fitted import TrainedModel
 from mcc.model.inputs import Inputs
+from mcc.model.packing import about_of, packed
 from mcc.model.recipe import Recipe
 from mcc.model.training_rows import training_rows
 from mcc.stats.experiment import Experiment
@@ -35,7 +38,6 @@ def _reduction_keys(source: ConfigFile, choice: Choice) -> dict[str, Any]:
     config = source.validate(ReductionsConfig)
     learner = config.learner(choice.learner)
     reduction = next(e for e in config.reductions_of(choice.learner) if e.name == choice.reduction)
-    # Spelt out, so that a later release's defaults do not change the model.
     own = learner.model_dump(exclude={"repeats", "reductions", "selection"})
     return {
         "kind": "reductions",
@@ -107,11 +109,15 @@ def fit_model(
     method: str | None = None,
     metric: str | None = None,
     data: Path | None = None,
+    say: Callable[[list[str]], None] | None = None,
 ) -> TrainedModel:
-    """Fit the winner, or a named method, to all rows of a data set or of the file `data`."""
+    """Fit the winner, or a named method, to all rows of a data set or of the file `data`.
+
+    `say` gets the sentences on what to expect of it. Without it, only open leaks are told.
+    """
     assert experiment.folder is not None
     inputs = Inputs.read(experiment.folder)
-    choice = choose(experiment, dataset, method, metric)
+    choice, answer = choose(experiment, dataset, method, metric)
     base = inputs.config_folder or (data.parent if data else Path())
     config, code = _method_config(inputs, choice, base)
     facts = next(
@@ -120,10 +126,17 @@ def fit_model(
         if each["name"] == choice.dataset and each.get("sweep", {}) == choice.sweep
     )
     source = _variant(inputs, choice, Path())
-    rows = training_rows(inputs, source.validate(study_class(source)[1].config_model), facts, data)
+    study = source.validate(study_class(source)[1].config_model)
+    rows = training_rows(inputs, study, facts, data)
     _report_doubts(inputs, config, code)
-    modules = _own_modules(code)
-    packages = sorted(name for name in code.packages if f"{name}.py" not in modules)
+    recipe = Recipe.of(choice, config)
+    predictor = recipe.fit(rows.dataset, rows.settings, code)
+    if not study.splits.label_noise:  # The model's own labels are clean.
+        predictor = calibrated_on_study(predictor, experiment.folder, choice)
+    if say:
+        say([f"Its {answer.metric} in the study was {choice.score:.4f}."])
+    for leak in () if say else facts.get("leaks", ()):
+        notice(leak)
     label_type = "string" if data or rows.cuts else inputs.label_type(choice.dataset)
-    recipe = Recipe(choice, config, modules, packages, rows.cuts, label_type)
-    return fit_recipe(recipe, rows.dataset)
+    about = about_of(recipe, rows.dataset, rows.cuts, label_type)
+    return packed(about, predictor, rows.dataset, _own_modules(code), code.folder)

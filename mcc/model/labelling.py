@@ -11,6 +11,7 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.metrics import METRICS
 from mcc.common.prose import counted
+from mcc.data.dataset import Dataset
 from mcc.data.sources.memory import as_categories
 from mcc.model.columns import (
     Block,
@@ -32,8 +33,8 @@ class Labeller:
         self, model: TrainedModel, file: str, probabilities: bool, keep: Sequence[str]
     ) -> None:
         self._model, self._file, self._keep = model, file, list(dict.fromkeys(keep))
-        self._trained, self._recipe = model._contents.dataset, model._contents.recipe
-        self._classes = self._trained.y.cat.categories[model._order]
+        self._about, self._schema = model._about, model._predictor.schema
+        self._classes = pd.Index(self._schema.classes, dtype=str)[model._order]
         self._shares = [f"probability_{name}" for name in self._classes] if probabilities else []
         self._scored: list[tuple[Ints, Ints, Floats]] = []
         self._n_of_new_classes = self.n_rows = 0
@@ -41,17 +42,17 @@ class Labeller:
             raise InputError(f"--keep: the output has its own '{name}'. Rename the file's column.")
 
     def _true_classes(self, block: Block) -> pd.Categorical | None:
-        target = str(self._trained.y.name)
-        found = positions([target, *self._trained.X], list(block.frame), block.where)
+        target = self._about.target
+        found = positions([target, *self._model.feature_names_in_], list(block.frame), block.where)
         if target not in found:
             return None
         column = block.frame.iloc[:, found[target]]
-        if self._recipe.cuts:
+        if self._about.cuts:
             with suppress(InputError):  # It may hold the bins' names.
                 numbers = as_numbers(column, block)
-                bins = np.where(np.isnan(numbers), -1, np.searchsorted(self._recipe.cuts, numbers))
+                bins = np.where(np.isnan(numbers), -1, np.searchsorted(self._about.cuts, numbers))
                 return pd.Categorical.from_codes(bins, self._classes)
-        return as_trained(column, self._model._predictor.schema.classes)
+        return as_trained(column, self._schema.classes)
 
     def _score(self, block: Block, predicted: Ints, probabilities: Floats) -> None:
         if (true := self._true_classes(block)) is not None:
@@ -69,11 +70,18 @@ class Labeller:
             for _, column in block.frame.iloc[:, places].items()
         ]
 
+    def _no_rows(self) -> Dataset:
+        types = {
+            c.name: float if c.categories is None else "category" for c in self._schema.columns
+        }
+        X = pd.DataFrame(columns=list(types)).astype(types)
+        return Dataset("", "", X, pd.Series(name=self._about.target))
+
     def csv_blocks(self) -> Iterator[str]:
         """Nothing is yielded until the first block is labelled."""
-        matcher = ColumnMatcher(self._model._predictor.schema)
+        matcher = ColumnMatcher(self._schema)
         header: list[Any] = [[*self._keep, "predicted", *self._shares]]
-        for block in read_blocks(self._file, self._trained):
+        for block in read_blocks(self._file, self._no_rows()):
             kept = self._kept(block)
             predicted, probabilities = self._model._predict(matcher.features(block))
             self._score(block, predicted, probabilities)
@@ -88,7 +96,7 @@ class Labeller:
         n_new, n_known = self._n_of_new_classes, sum(len(each[0]) for each in self._scored)
         if n_new:
             notice(
-                f"{self._file} has {counted(n_new, 'row')} whose '{self._trained.y.name}' is no "
+                f"{self._file} has {counted(n_new, 'row')} whose '{self._about.target}' is no "
                 "class of the model. "
                 + ("They count as wrong in the accuracy." if n_known else "So there is no score.")
             )
@@ -97,7 +105,7 @@ class Labeller:
         labels, predicted, probabilities = map(np.concatenate, zip(*self._scored, strict=True))
         accuracy = (labels == predicted).sum() / (n_known + n_new)
         line = f"accuracy {accuracy:.4f} on {counted(n_known + n_new, 'labelled row')}"
-        if (metric := self._recipe.choice.metric) in METRICS and metric != "accuracy":
+        if (metric := self._about.metric) in METRICS and metric != "accuracy":
             line += f"; {metric} {METRICS[metric](labels, predicted, probabilities):.4f}"
             line += f" on the {n_known} of known classes" if n_new else ""
         return line

@@ -1,8 +1,10 @@
-"""All that is needed, beside the training rows, to fit a model in any release."""
+"""A method as config data, and fitting it to all rows."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import joblib
 
 from mcc.config.build import plain_learner
 from mcc.config.from_python import config_of
@@ -10,37 +12,58 @@ from mcc.config.methods import MethodSpec
 from mcc.config.reductions import ReductionsConfig
 from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode
+from mcc.data.dataset import Dataset
+from mcc.data.prepare import fit_schema
+from mcc.data.spec import Prepare
 from mcc.experiment.stacking.tasks import build_combiner
 from mcc.model.choice import Choice
+from mcc.model.outside_code import outside_names
+from mcc.model.refusal import as_refusal
+from mcc.predictor.predictor import Predictor
 from mcc.selection.method import Method
 from mcc.stacking.stack import StackLearner
+
+_NO_PART_OF_A_METHOD = {"name", "description", "datasets"}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method as config data, which later releases keep reading, and what its labels mean."""
+    """A study's config, cut down to the chosen method, with the swept values set."""
 
     choice: Choice
-    config: dict[str, Any]
-    """The study's config, cut down to this method, with the swept values set."""
-    modules: dict[str, bytes]
-    """The source of the user's own code, by paths such as `mine.py`."""
-    packages: list[str]
-    """The installed packages that the config names."""
-    cuts: list[float] | None
-    """The values between the bins of a numeric target."""
-    label_type: str
-    """`integer`, `floating` or `boolean` where Python gave such labels. Any other means text."""
+    config: ReductionsConfig | StackingConfig
 
-    def method(self, code: UserCode) -> tuple[Method, int, int]:
-        """Return the method, its number of inner folds, and its seed."""
-        source, choice = config_of(self.config, Path()), self.choice
-        if self.config["kind"] == "reductions":
-            config = source.validate(ReductionsConfig)
+    @classmethod
+    def of(cls, choice: Choice, keys: dict[str, Any]) -> "Recipe":
+        """Check the config's keys. That imports nothing."""
+        source = config_of(keys, Path())
+        if keys["kind"] == "stacking":
+            return cls(choice, source.validate(StackingConfig))
+        return cls(choice, source.validate(ReductionsConfig))
+
+    @property
+    def outside(self) -> list[str]:
+        """The code from outside mcc that fitting may import."""
+        keys = self.config.model_dump(exclude=_NO_PART_OF_A_METHOD)
+        named = keys.pop("learners" if "learners" in keys else "library")
+        return outside_names([keys, *named.values()])
+
+    def _method(self, code: UserCode) -> tuple[Method, int]:
+        """Return the method and its number of inner folds."""
+        config, choice = self.config, self.choice
+        if isinstance(config, ReductionsConfig):
             entry, reduction = config.learner(choice.learner), config.reductions[0]
             spec = MethodSpec(entry, reduction, choice.selection, config.ties, config.seed)
-            return spec.build(code), entry.cv or config.cv, config.seed
-        stack = source.validate(StackingConfig)
-        members = [plain_learner(e.kind, e.params, code, e.input) for e in stack.library.values()]
-        learner = StackLearner(members=members, combiner=build_combiner(stack.combiners[0], code))
-        return Method.alone(learner, stack.ties), stack.cv, stack.seed
+            return spec.build(code), entry.cv or config.cv
+        members = [plain_learner(e.kind, e.params, code, e.input) for e in config.library.values()]
+        learner = StackLearner(members=members, combiner=build_combiner(config.combiners[0], code))
+        return Method.alone(learner, config.ties), config.cv
+
+    def fit(self, dataset: Dataset, settings: Prepare, code: UserCode) -> Predictor:
+        (method, cv), schema = self._method(code), fit_schema(dataset, settings)
+        fault = f"{self.choice.method} failed on {dataset.name}"
+        with as_refusal(fault, "Correct it, or choose another method"):
+            return Predictor.fit(
+                method, schema, dataset.X, dataset.labels, dataset.splitter(cv), self.config.seed,
+                threads=joblib.cpu_count(),
+            )[0]  # fmt: skip

@@ -2,20 +2,36 @@
 
 from mcc.common.prose import counted, listed
 from mcc.model.fitted import TrainedModel
+from mcc.predictor.tempered import Tempered
 
 
-def summary_lines(model: TrainedModel) -> list[str]:
-    recipe, dataset = model._contents.recipe, model._contents.dataset
-    choice, classes = recipe.choice, list(dataset.y.cat.categories)
-    swept = "".join(f", {key}={value}" for key, value in choice.sweep.items())
-    lines = [
-        f"Fitted {choice.method}{swept} to all {len(dataset.y):,} rows of {dataset.name}.",
-        f"It predicts '{dataset.y.name}' ({len(classes)} classes) from "
-        f"{counted(dataset.X.shape[1], 'column')}: {listed(list(dataset.X), 3)}.",
-        f"Its {choice.metric} in the study was {choice.score:.4f}. A score by which a method "
-        "was chosen is optimistic.",
-    ]
-    if recipe.cuts:
-        cuts = listed([f"{cut:g}" for cut in recipe.cuts], 20)
-        lines.append(f"Its classes, {classes[0]} to {classes[-1]}, are cut at {cuts}.")
+def _what_the_file_holds(model: TrainedModel) -> list[str]:
+    contents, lines = model._file_contents(), []
+    if kept := sorted(contents.stored.rows_kept, key=len):
+        lines.append(f"This method needs {kept[0]}, so share the file only as you would the data.")
+    if contents.about.outside:
+        copied = f" The file has a copy of {listed(list(contents.files))}." * bool(contents.files)
+        lines.append(
+            f"It runs {listed(contents.about.outside)}, with whatever that keeps of the data, "
+            f"and opens only with --trust.{copied}"
+        )
     return lines
+
+
+def summary_lines(model: TrainedModel, expectation: list[str]) -> list[str]:
+    about, schema = model._about, model._predictor.schema
+    classes, columns = schema.classes, list(model.feature_names_in_)
+    lines = [
+        f"Fitted {about.method} to all {about.n_rows:,} rows of {about.dataset}.",
+        f"It predicts '{about.target}' ({len(classes)} classes) from "
+        f"{counted(len(columns), 'column')}: {listed(columns, 3)}.",
+    ]
+    if about.cuts:
+        cuts = listed([f"{cut:g}" for cut in about.cuts], 20)
+        lines.append(f"Its classes, {classes[0]} to {classes[-1]}, are cut at {cuts}.")
+    lines += expectation
+    if isinstance(model._predictor.model, Tempered):
+        lines.append(
+            "Its probabilities are calibrated on the study's held-out rows, which changes no label."
+        )
+    return lines + _what_the_file_holds(model)

@@ -15,7 +15,7 @@ from mcc.data.dataset import Dataset
 from mcc.data.formats.table import find_column
 from mcc.data.prepare import merged, prepare
 from mcc.data.sources.memory import tables_in_memory
-from mcc.data.spec import DatasetEntry
+from mcc.data.spec import DatasetEntry, Prepare
 from mcc.model.inputs import Inputs
 
 
@@ -24,6 +24,7 @@ class TrainingRows:
     """A prepared data set, and how its classes came from the file's target."""
 
     dataset: Dataset
+    settings: Prepare
     cuts: list[float] | None
     """Where the study binned a numeric target, the values between the bins."""
 
@@ -55,7 +56,7 @@ def _prepared(loaded: Dataset, entry: DatasetEntry, config: Config) -> TrainingR
         numbers = pd.to_numeric(loaded.y[dataset.y.index].astype(str).str.replace(",", "."))
         by_bin = numbers.groupby(dataset.labels)
         cuts = ((by_bin.max().to_numpy()[:-1] + by_bin.min().to_numpy()[1:]) / 2).tolist()
-    return TrainingRows(dataset, cuts)
+    return TrainingRows(dataset, settings, cuts)
 
 
 def _load(
@@ -74,7 +75,8 @@ def _load(
     if others:
         raise InputError(f"{entry.path} stands for {len(others) + 1} data sets. Name one.")
     if columns:
-        own = [find_column(name, list(loaded.X), loaded.source) for name in columns[:-1]]
+        names = dict.fromkeys(loaded.X)
+        own = [n if n in names else find_column(n, [*names], loaded.source) for n in columns[:-1]]
         unused = [f"'{name}'" for name in loaded.X.columns.difference(own, sort=False)]
         if unused:
             notice(f"{loaded.source}: left out {listed(unused)}, which the study did not use.")

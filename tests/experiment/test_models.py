@@ -1,6 +1,9 @@
 """`mcc fit`, and the file that it writes."""
 
 import json
+import os
+import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -10,11 +13,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
+from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.frozen import FrozenEstimator
+from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.naive_bayes import GaussianNB
 
 import mcc
 
 HERE = Path(__file__).parent
+FORMAT_1 = HERE.parent / "model" / "format1"
 BAYES = {"learners": {"nb": "sklearn.naive_bayes.GaussianNB"}, "reductions": ["multi"]}
 OWN_CODE = """
 import mcc
@@ -25,6 +34,31 @@ class Backwards(mcc.Reduction):
             import neighbour
             return neighbour.votes(scores.probability, training.code)
         return decode
+"""
+PICKY = """
+from pathlib import Path
+from sklearn.naive_bayes import GaussianNB
+
+def column():
+    path = Path(__file__).with_name("column.txt")
+    return [int(path.read_text()) if path.exists() else 0]
+
+class InFit(GaussianNB):
+    def fit(self, X, y):
+        self.at_, self.home_ = column(), Path(__file__).parent
+        return super().fit(X[:, self.at_], y)
+
+    def predict_proba(self, X):
+        return super().predict_proba(X[:, self.at_])
+
+class Always(InFit):
+    def predict_proba(self, X):
+        return GaussianNB.predict_proba(self, X[:, column()])
+
+class ReadsTheData(InFit):
+    def predict_proba(self, X):
+        (self.home_ / "data.csv").read_text()
+        return super().predict_proba(X)
 """
 NEIGHBOUR = "def votes(p, code):\n    return p @ (code == {}).T + (1 - p) @ (code == {}).T\n"
 
@@ -53,7 +87,7 @@ def fit(project, *flags, status=0):
 
 
 def loaded(project):
-    return mcc.load_model(project.folder / "m.mcc")
+    return mcc.load_model(project.folder / "m.mcc", trust=True)
 
 
 def members_of(path):
@@ -61,10 +95,8 @@ def members_of(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def rewrite(path, state=None, **about):
-    members = members_of(path)
-    members["mcc-model.json"] = json.dumps(json.loads(members["mcc-model.json"]) | about)
-    members["state.pickle"] = state or members["state.pickle"]
+def rewrite(path, changed):
+    members = members_of(path) | changed
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, content)
@@ -221,47 +253,146 @@ def test_own_code_travels_to_a_fresh_process_in_another_folder(
     # A namesake in the new folder, and an edit in the old, must not change the model.
     for folder in (away, project.folder):
         (folder / "neighbour.py").write_text(NEIGHBOUR.format(1, -1))
-    command = [sys.executable, "-m", "mcc", "predict", "m.mcc", "data.csv"]
+    command = [sys.executable, "-m", "mcc", "predict", "m.mcc", "data.csv", "--trust"]
     done = subprocess.run(command, cwd=away, capture_output=True, text=True, check=True)
     assert done.stdout.split()[1:] == list(expected)
     assert "Notice" not in done.stderr
-    rewrite(away / "m.mcc", made_by={})
-    with pytest.warns(mcc.Notice, match="fitted again"):
-        assert list(mcc.load_model(away / "m.mcc").predict(table)) == list(expected)
+    assert table.loc[7, "a"].tobytes() not in b"".join(members_of(away / "m.mcc").values())
+    rewrite(away / "m.mcc", {"code/own_method.py": "raise SystemExit"})
+    refused = project.cli("predict", away / "m.mcc", away / "data.csv")
+    assert re.search("GaussianNB.*--trust", refused.stderr)
+    assert "own_method.Backwards" in refused.stderr
     assert "code of own_method.Backwards changed" in fit(project).stderr
     assert (loaded(project).predict(table) == table["kind"]).mean() > 0.5
 
 
-def test_a_model_of_format_1_is_fitted_again_and_predicts_the_same(tmp_path):
-    """The file has groups, a text column, gaps and its own coupling. Never write it anew."""
-    rows = pd.read_csv(HERE / "model-format1.csv")
-    with pytest.warns(mcc.Notice, match="another version of mcc.* fitted again from its 60 rows"):
-        model = mcc.load_model(HERE / "model-format1.mcc")
-    assert list(model.predict(rows)) == list(rows["predicted"])
+@pytest.mark.parametrize("name", ["own-coupling", "old-average"])
+def test_a_model_of_format_1_is_fitted_again_and_saved_as_format_2(name, tmp_path):
+    """The files have groups, a text column, gaps and copies. Never write them anew."""
+    path = shutil.copy(FORMAT_1 / f"{name}.mcc", tmp_path)
+    rows, trust = pd.read_csv(FORMAT_1 / f"{name}.csv"), name == "own-coupling"
+    rewrite(path, {"state.pickle": b"no pickle"})
+    with pytest.warns(mcc.Notice, match="format 1.* fitted again"):
+        mcc.load_model(path, trust).save(path)
+    assert json.loads(members_of(path)["mcc-model.json"])["format"] == 2
     expected = rows.filter(like="probability_").to_numpy()
-    np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-6)
+    # The average's forests and folds now have other seeds.
+    error = np.abs(mcc.load_model(path, trust).predict_proba(rows) - expected)
+    assert error.max() < 1e-6 if trust else error.mean() < 0.04
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        "probe_me.Learner",
+        {"kind": "mcc.model.file.json.loads"},
+        {"kind": "mcc.ReductionClassifier", "params": {"reduction": "probe_me.rule"}},
+        {"kind": "c45", "search": {"min_leaf": [{"kind": "probe_me.size"}]}},
+        {"kind": "c45", "search_metric": {"name": "probe_me.score"}},
+    ],
+)
+def test_format_1_needs_trust_wherever_it_names_outside_code(learner, tmp_path):
+    path = shutil.copy(FORMAT_1 / "old-average.mcc", tmp_path)
+    config = yaml.safe_load(members_of(path)["config.yaml"]) | {"learners": {"average": learner}}
+    rewrite(path, {"config.yaml": yaml.safe_dump(config), "code/probe_me.py": "raise SystemExit"})
+    with pytest.raises(mcc.InputError, match=r"outside mcc: (probe_me|mcc.model).*trust=True"):
+        mcc.load_model(path)
 
 
 def test_a_damaged_or_newer_file_is_refused_and_no_other_file_replaced(project, table, entry):
-    project.run(datasets=[entry], **BAYES)
+    project.run(datasets=[entry], reductions=["multi"])
     fit(project)
     path = project.folder / "m.mcc"
-    whole, expected = path.read_bytes(), list(loaded(project).predict(table))
-    flipped = [bytes([*whole[:n], whole[n] ^ 255, *whole[n + 1 :]]) for n in (60, len(whole) // 2)]
+    whole, members = path.read_bytes(), members_of(path)
+    flipped = [bytes([*whole[:n], whole[n] ^ 255, *whole[n + 1 :]]) for n in (60, 400)]
     for content in (b"", b"a,b\n", whole[:-40], *flipped):
         path.write_bytes(content)
         with pytest.raises(mcc.InputError, match="damaged"):
             mcc.load_model(path)
-    path.write_bytes(whole)
-    rewrite(path, state=b"no pickle")
-    with pytest.warns(mcc.Notice, match="no usable state"):
-        assert list(loaded(project).predict(table)) == expected
-    rewrite(path, format=2)
-    with pytest.raises(mcc.InputError, match="format 2, from a newer mcc"):
+    for name, content in members.items():
+        for damaged in content[:-8], members["parts.json"][::-1], b"[]":
+            path.write_bytes(whole)
+            rewrite(path, {name: damaged})
+            with pytest.raises(mcc.InputError, match="damaged"):
+                mcc.load_model(path)
+    rewrite(path, {"mcc-model.json": '{"format": 3}'})
+    with pytest.raises(mcc.InputError, match="format 3, from a newer mcc"):
         mcc.load_model(path)
     refused = project.cli("fit", project.out, "--out", project.folder / "data.csv")
     assert "exists and is not a model" in refused.stderr
     pd.testing.assert_frame_equal(pd.read_csv(project.folder / "data.csv"), table)
+
+
+def test_only_methods_made_of_rows_keep_any_and_say_so(project, table, entry):
+    learners = {"logistic": "logistic", "knn": "knn", "svm": "svm"}
+    project.run(datasets=[entry], learners=learners, reductions=["ppc"], splits={"repeats": 1})
+    path, row = project.folder / "m.mcc", table.loc[7, ["a", "b"]].to_numpy(float).tobytes()
+    for learner, words in [("logistic", ""), ("knn", "its training rows"), ("svm", "vectors")]:
+        said = fit(project, "--method", f"{learner}/ppc").stdout
+        assert words in said
+        assert ("share the file only" in said) == bool(words)
+        members = members_of(path)
+        assert all(name.endswith((".json", ".npy")) for name in members)
+        assert any(row in each for each in members.values()) == (learner == "knn")
+        assert not re.search(rb"secret|patient|leak", b"".join(members.values()))
+        assert learner == "logistic" or os.name == "nt" or path.stat().st_mode & 0o777 == 0o640
+        path.chmod(0o640)
+
+
+def test_a_loaded_model_is_a_fitted_classifier(project, table, entry):
+    project.run(datasets=[entry], **BAYES)
+    fit(project)
+    model, X, y = loaded(project), table[["a", "b"]], table["kind"]
+    plain = GaussianNB().fit(X, y)
+    ours, theirs = (permutation_importance(m, X, y, random_state=0) for m in (model, plain))
+    np.testing.assert_allclose(ours.importances, theirs.importances)
+    ours, theirs = (partial_dependence(m, X, ["a"], grid_resolution=3) for m in (model, plain))
+    np.testing.assert_allclose(ours.average, theirs.average, atol=1e-9)
+    assert CalibratedClassifierCV(FrozenEstimator(model), cv=2).fit(X, y).score(X, y) > 0.5
+    assert pickle.loads(pickle.dumps(model)).score(X, y) == plain.score(X, y)
+    with pytest.raises(mcc.InputError, match="fitted already"):
+        clone(model).fit(X, y)
+
+
+def test_own_code_finds_the_files_beside_it_or_is_refused(project, table, entry):
+    (project.folder / "picky.py").write_text(PICKY)
+    (project.folder / "column.txt").write_text("1")
+    learners = {name: f"picky.{name}" for name in ("InFit", "Always", "ReadsTheData")}
+    project.run(datasets=[entry], learners=learners, reductions=["multi"], splits={"repeats": 1})
+    assert "Once saved" in fit(project, "--method", "ReadsTheData/multi", status=2).stderr
+    expected = GaussianNB().fit(table[["b"]], table["kind"]).predict(table[["b"]])
+    for name in ("InFit", "Always"):
+        (project.folder / "column.txt").write_text("1")
+        assert ("column.txt" in fit(project, "--method", f"{name}/multi").stdout) == (
+            name != "InFit"
+        )
+        (project.folder / "column.txt").write_text("0")
+        assert list(loaded(project).predict(table)) == list(expected)
+        assert str(project.folder).encode() not in b"".join(
+            members_of(project.folder / "m.mcc").values()
+        )
+
+
+def test_an_unfinished_study_has_no_winner(project, entry):
+    project.run(datasets=[entry])
+    scores = project.out / "scores.csv"
+    scores.write_text("".join(scores.read_text().splitlines(keepends=True)[:-1]))
+    assert "is unfinished" in fit(project, status=2).stderr
+    fit(project, "--method", "tree/ppc")
+
+
+def test_an_overconfident_winner_is_calibrated_and_keeps_its_labels(project):
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=2400)
+    rows = pd.DataFrame({"a": rng.normal(y), "b": rng.normal(y), "class": y})
+    rows[:400].to_csv(project.folder / "data.csv", index=False)
+    project.run(datasets=["data.csv"], learners={"knn": "knn"}, reductions=["multi"])
+    assert "calibrated" in fit(project).stdout
+    X, model = rows[["a", "b"]], loaded(project)
+    plain = mcc.NeighborsClassifier().fit(X[:400], y[:400]).predict(X[400:])
+    assert list(model.predict(X[400:])) == list(plain.astype(str))
+    sure = model.predict_proba(X[400:]).max(axis=1).mean()
+    assert sure == pytest.approx((plain == y[400:]).mean(), abs=0.06)
 
 
 def test_the_pool_survives_its_file(project, entry, table):

@@ -1,6 +1,7 @@
 """`mcc predict` reads a file by the model's columns, and gives a row for each of its rows."""
 
 import io
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -88,8 +89,21 @@ def test_bad_input_is_named_and_leaves_the_output_as_it_was(predict, project):
         ("code,size\n7,1\n", ("--keep", "id"), "no column 'id'"),
         ("code,size\n7,1\n", ("--out", project.folder / "new"), "would replace"),
     ]:
-        assert words in predict(content, "--out", out, *flags, status=2).stderr
+        assert words in predict(content, "--out", out, "--force", *flags, status=2).stderr
+    assert "--force" in predict("code,size\n7,1\n", "--out", out, status=2).stderr
     assert out.read_text() == "before"
+    predict("code,size\n7,1\n", "--out", out, "--force")
+    assert out.read_text() == "predicted\nNA\n"
+
+
+def test_even_force_replaces_nothing_that_is_being_read(predict, project):
+    model, folder, archive = (project.folder / name for name in ("m.mcc", "in", "in.zip"))
+    folder.mkdir()
+    (rows := folder / "new.csv").write_text("code,size\n7,1\n")
+    shutil.make_archive(folder, "zip", folder)
+    for file, out in [(rows, model), (folder, rows), (folder / "*.csv", rows), (archive, archive),
+                      (archive / "new.csv", archive)]:  # fmt: skip
+        assert "being read" in project.cli("predict", model, file, "--out", out, "--force").stderr
 
 
 @pytest.mark.filterwarnings("ignore:X has 1 row with no value")

@@ -15,7 +15,7 @@ from mcc.data.features import Features
 from mcc.learners.base import Query
 from mcc.learners.registry import LEARNERS
 from mcc.learners.trees.extra import ExtraTreesTrainer
-from mcc.predictor.parts import StoredPredictor
+from mcc.predictor.stored import StoredPredictor
 from mcc.reductions.registry import REDUCTIONS
 from mcc.stacking.combiners.registry import COMBINERS
 
@@ -50,7 +50,7 @@ MODELS = {
 def stored(model, n_rows, n_columns=3):
     fitted = copy.deepcopy(model).fit(*table(n_rows, n_columns))
     parts = StoredPredictor.of(fitted._predictor)
-    assert not parts.outside
+    assert not parts.pickles
     return fitted, StoredPredictor(json.loads(json.dumps(parts.nodes)), parts.arrays)
 
 

@@ -1,0 +1,45 @@
+"""Opening a model of format 1, by fitting it again from its recipe and rows.
+
+Its pickle is never read.
+"""
+
+import json
+
+import numpy as np
+
+from mcc.common.errors import notice
+from mcc.config.migration import migrated
+from mcc.config.user_code import stored_code
+from mcc.config.yaml_reader import read_yaml
+from mcc.data.dataset import Dataset
+from mcc.data.formats.files import refusing_damage
+from mcc.data.formats.stored import table_from
+from mcc.model.choice import Choice
+from mcc.model.file import ABOUT, code_in
+from mcc.model.fitted import TrainedModel
+from mcc.model.outside_code import NO_FOLDER, require_trust
+from mcc.model.packing import about_of, packed
+from mcc.model.recipe import Recipe
+
+
+def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedModel:
+    with refusing_damage(where):
+        then, rows = json.loads(members[ABOUT]), table_from(members["rows.npz"])
+        config, _ = read_yaml(members["config.yaml"].decode(), where)
+        recipe = Recipe.of(Choice(**then["choice"]), migrated(config, "1.1"))
+        groups = None if then["groups"] is None else np.array(then["groups"], dtype=np.int64)
+        dataset = Dataset(recipe.choice.dataset, where, rows.iloc[:, :-1], rows.iloc[:, -1], groups)
+        if dataset.labels.min() < 0 or (groups is not None and groups.shape != (len(rows),)):
+            raise ValueError("a row lacks its class or its group")
+        about = about_of(recipe, dataset, then["cuts"], then["label_type"])
+    if about.outside:
+        require_trust(where, about.outside, trust)
+    notice(
+        f"{where} has model format 1 and holds its {len(rows):,} training rows, so it is fitted "
+        "again at each load. To end both, call "
+        f"mcc.load_model(path{', trust=True' * bool(about.outside)}).save(path)."
+    )
+    modules = code_in(members) if about.outside else {}
+    with stored_code(modules, NO_FOLDER) as code:
+        predictor = recipe.fit(dataset, recipe.config.prepare, code)
+        return packed(about, predictor, dataset, modules, NO_FOLDER)

@@ -1,0 +1,116 @@
+"""Code in a model that is not mcc's: naming it, asking for trust, and letting it find its files."""
+
+import ast
+import atexit
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from platform import python_version
+from typing import Any
+
+import mcc
+from mcc.common.errors import InputError
+from mcc.common.prose import listed
+from mcc.config.user_code import stored_code
+from mcc.model.file import Contents
+from mcc.predictor.predictor import Predictor
+from mcc.predictor.stored import CLASSIFIERS
+
+NO_FOLDER = "<model>"
+_OWN = {f"mcc.{name}" for name in CLASSIFIERS if name in mcc.__all__}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Yield all the text in some config data, but the `name` that stands beside a `kind`."""
+    if isinstance(value, dict):
+        is_named = isinstance(value.get("kind"), str)
+        value = [item for item in value.items() if not (is_named and item[0] == "name")]
+    if isinstance(value, list | tuple | set):
+        for each in value:
+            yield from _texts(each)
+    elif isinstance(value, str):
+        yield value
+
+
+def outside_names(method_config: Any) -> list[str]:
+    """Return whatever in a method's checked config could be a dotted path, however deep."""
+    dotted = {text for text in _texts(method_config) if re.fullmatch(r"(?!\d)[^/]+\.[^/]*", text)}
+    return sorted(dotted - _OWN)
+
+
+def require_trust(where: str, names: Sequence[str], trust: bool) -> None:
+    if not trust:
+        shown = listed([re.sub(r"[^\w.:/-]", "?", str(name))[:100] for name in names])
+        raise InputError(
+            f"{where} runs code from outside mcc: {shown}. Opening it can do anything that you "
+            "can. If you trust its source, give --trust, or in Python trust=True."
+        )
+
+
+def versions(names: Sequence[str]) -> dict[str, str]:
+    """Return the versions of mcc and, for any outside code, of all that its pickles depend on."""
+    if not names:
+        return {"mcc": mcc.__version__}
+    libraries, providers = {"numpy", "scikit-learn"}, metadata.packages_distributions()
+    libraries.update(each for name in names for each in providers.get(name.split(".")[0], ()))
+    found = {name: metadata.version(name) for name in sorted(libraries)}
+    return found | {"mcc": mcc.__version__, "Python": python_version().rpartition(".")[0]}
+
+
+def files_named_in(modules: dict[str, bytes], folder: Path) -> dict[str, Path]:
+    """Return the files under `folder` whose names stand in the source of the modules there."""
+    found = {}
+    for module, source in modules.items():
+        constants = (n.value for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Constant))
+        names = {each.strip("/") for each in constants if isinstance(each, str)}
+        names = {each for each in names if re.fullmatch(r"\w[\w ./-]{0,100}", each)}
+        homes = [folder, (folder / module).parent]
+        homes += [home / name for home in homes for name in names if (home / name).is_dir()]
+        for path in (home / name for home in homes for name in names):
+            if path.is_file() and ".." not in path.relative_to(folder).parts:
+                found[path.relative_to(folder).as_posix()] = path
+    return {name: path for name, path in found.items() if not name.endswith(".py")}
+
+
+def _folder_with(files: dict[str, bytes]) -> str:
+    """Write the files into a folder that lasts as long as the process."""
+    folder = Path(tempfile.mkdtemp(prefix="mcc-model-")).resolve()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name, content in files.items():
+        path = folder / (folder / name).resolve().relative_to(folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    return str(folder)
+
+
+def trusted_predictor(contents: Contents) -> Predictor:
+    """Rebuild a predictor with the model's own copy of the user's code. This runs that code."""
+    modules = {name: source for name, source in contents.files.items() if name.endswith(".py")}
+    folder = NO_FOLDER if modules == contents.files else _folder_with(contents.files)
+    with stored_code(modules, folder):
+        return contents.stored.predictor(folder)
+
+
+def check_python(contents: Contents, where: str) -> None:
+    """A closure is pickled as bytecode, which another version of Python could crash on."""
+    then = contents.about.made_by.get("Python")
+    has_bytecode = any(b"CodeType" in each for each in contents.stored.pickles)
+    if has_bytecode and then != python_version().rpartition(".")[0]:
+        raise InputError(
+            f"{where} holds a function of its outside code that only Python {then} can run. "
+            "Open it with that version, or run `mcc fit` again."
+        )
+
+
+def other_versions(made_by: dict[str, str]) -> list[str]:
+    """Name the libraries that the pickles were made with, where this Python has others or none."""
+    other = dict(made_by)
+    for name, then in made_by.items():
+        with suppress(metadata.PackageNotFoundError):
+            if name in ("mcc", "Python") or metadata.version(name) == then:
+                del other[name]
+    return [f"{name} {then}" for name, then in other.items()]
