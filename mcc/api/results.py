@@ -19,10 +19,12 @@ from mcc.experiment.runner import Tally, default_folder, run_plan
 from mcc.model.fitted import TrainedModel
 from mcc.model.from_study import fit_model
 from mcc.model.inputs import write_inputs
+from mcc.report.answer import caveats
 from mcc.results.folder import MANIFEST, SCORES
 from mcc.results.spreadsheet import restore
 from mcc.stats.answer import find_answer
 from mcc.stats.experiment import Experiment
+from mcc.stats.own_metrics import store_sums
 from mcc.stats.results_folder import read_results
 
 
@@ -48,6 +50,7 @@ def run_study(
     tally = run_plan(plan, folder, jobs, scheduler, force)
     if tally.tables == folder:
         write_inputs(folder, source, plan, tables or GivenTables())
+        store_sums(folder, plan.metrics)
     return tally
 
 
@@ -77,9 +80,9 @@ class Results:
 
     @in_pythons_terms()
     def best(self, metric: str | None = None) -> pd.DataFrame:
-        """Return a row for each data set: its best method, and the cheapest that is as good."""
+        """Return each data set's best method, the score to expect of it, and a cheap equal."""
         answer = find_answer(self._experiment, metric)
-        for note in [*self._experiment.notes, *answer.notes]:
+        for note in [*self._experiment.notes, *caveats(answer)]:
             notice(note)
         return answer.by_dataset
 

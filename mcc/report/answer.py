@@ -1,31 +1,28 @@
 """The short answer that opens `mcc run`, `mcc stats` and the report."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from mcc.common.prose import counted, listed
 from mcc.report.document import Block, Name, Paragraph, Table, decimals_for
-from mcc.report.labels import decimals
+from mcc.report.labels import decimals, key_for
 from mcc.stats.answer import Answer, pairs_of_the_best
 from mcc.stats.compare import Comparison
 from mcc.stats.conclusions import describe_test
 
 _MOST_NAMED = 4
-_OPTIMISM = (
-    "A winner's score is optimistic, since it was chosen on these same test rows: expect a little "
-    "less on new data."
-)
 
 
 def _evidence(comparison: Comparison) -> str:
     adverb = "credibly" if comparison.options.test == "bayes" else "significantly"
     pairs = pairs_of_the_best(comparison)
-    beaten = [pair.b for pair in pairs if pair.winner == pair.a]
-    level = [pair.b for pair in pairs if pair.winner is None]
-    ahead = [pair.b for pair in pairs if pair.winner == pair.b]
+    label = comparison.panel.label
+    beaten = [label(pair.b) for pair in pairs if pair.winner == pair.a]
+    level = [label(pair.b) for pair in pairs if pair.winner is None]
+    ahead = [label(pair.b) for pair in pairs if pair.winner == pair.b]
     clauses = []
     if beaten:
         whom = f"{len(beaten)} of the other {len(pairs)}"
@@ -34,27 +31,76 @@ def _evidence(comparison: Comparison) -> str:
         clauses.append(f"is {adverb} worse than {listed(ahead, _MOST_NAMED)}")
     if level:
         clauses.append(f"cannot be told from {listed(level, _MOST_NAMED, 'or')}")
-    return f"It {', and '.join(clauses)}. {describe_test(comparison, lambda _: 'the best')}."
+    return f"{label(pairs[0].a)} {', and '.join(clauses)}. {describe_test(comparison)}."
 
 
 def _headline(answer: Answer, places: int) -> str:
     overall, comparison = answer.overall, answer.comparison
     if overall is None or comparison is None:
         return "No method is best overall: no data set has a score for all of them."
-    method, n_datasets = overall["method"], overall["n_datasets"]
+    panel, method, n_datasets = comparison.panel, overall["method"], overall["n_datasets"]
     metric = answer.metric if answer.higher_is_better else f"{answer.metric} (lower is better)"
-    where = counted(n_datasets, "data set") if n_datasets > 1 else comparison.panel.datasets[0]
-    score = f"mean {metric} {overall['score']:.{places}f} on {where}"
+    where = counted(n_datasets, "data set") if n_datasets > 1 else panel.datasets[0]
+    score, name = f"mean {metric} {overall['score']:.{places}f} on {where}", panel.label(method)
     if not comparison.pairs:
-        return f"{method} is the only method in the running, with {score}."
+        return f"{name} is the only method in the running, with {score}."
     rank = f" mean rank {overall['mean_rank']:.2f} and" if n_datasets > 1 else ""
-    text = (
-        f"Best overall, of {len(comparison.panel.methods)} methods: {method}, with{rank} {score}."
-    )
-    ranks = comparison.panel.mean_ranks
-    if equals := [name for name in ranks if name != method and ranks[name] == ranks[method]]:
+    text = f"Best overall, of {len(panel.methods)} methods: {name}, with{rank} {score}."
+    ranks = panel.mean_ranks
+    if equals := [panel.label(m) for m in ranks if m != method and ranks[m] == ranks[method]]:
         text += f" It shares the first rank with {listed(equals, _MOST_NAMED)}."
-    return text if comparison.datasets_needed else f"{text} {_evidence(comparison)}"
+    return text
+
+
+def _interval(figures: Mapping[str, Any], places: int) -> str:
+    return f"{figures['expected_low']:z.{places}f} to {figures['expected_high']:z.{places}f}"
+
+
+def _expectation(figures: Mapping[str, Any], answer: Answer, places: int, where: str) -> list[str]:
+    if pd.isna(figures["expected"]):
+        text = f"There is no estimate of the score on new rows: {answer.no_estimate}."
+        if answer.panel and len(answer.panel.methods) > 1:
+            text += " A winner's own score is optimistic, since the same test rows chose it."
+        return [text] if answer.no_estimate else []
+    was_chosen = answer.panel and len(answer.panel.methods) > 1
+    lines = [
+        f"On new rows{where}, expect {figures['expected']:z.{places}f} (95% interval "
+        f"{_interval(figures, places)})"
+        + (", which allows for its having been chosen." if was_chosen else ".")
+    ]
+    if pd.notna(baseline := figures["baseline"]):
+        lines.append(
+            f"The baseline of always naming the largest class scores {baseline:z.{places}f}."
+        )
+        if not figures["beats_baseline"]:
+            lines.append("No method beats the baseline by more than chance.")
+    return lines
+
+
+def _places(answer: Answer) -> int:
+    if answer.comparison:
+        return decimals(answer.comparison.panel)
+    return decimals_for(float(answer.by_dataset["score"].abs().median()))
+
+
+def _leak_lines(answer: Answer, datasets: Iterable[str]) -> list[str]:
+    return [
+        f"The score on {name} is too high for new rows, because of a leak. {leak}"
+        for name in datasets
+        for leak in answer.leaks.get(name, [])
+    ]
+
+
+def caveats(answer: Answer) -> list[str]:
+    """Return all that a reader of the bare table of winners must be told."""
+    absent = [f"There is no estimate of the score on new rows: {answer.no_estimate}."]
+    return _leak_lines(answer, answer.leaks) + absent * bool(answer.no_estimate) + answer.notes
+
+
+def expectation_lines(answer: Answer, dataset: str) -> list[str]:
+    """Say what to expect of one data set's winner, beside the baseline and any leak."""
+    figures = answer.by_dataset.set_index("dataset").loc[dataset]
+    return _expectation(figures, answer, _places(answer), "") + _leak_lines(answer, [dataset])
 
 
 def _seconds(value: float) -> str:
@@ -64,58 +110,71 @@ def _seconds(value: float) -> str:
     return f"{value:.{min(max(two_digits, 0), 4)}f}"
 
 
-def _tables(rows: pd.DataFrame, answer: Answer, places: int, width: float) -> list[Table]:
-    """One table or, where that would be too wide, the best and the cheapest apart."""
-    is_timed, alpha = rows["seconds"].notna().any(), answer.alpha
+def _best_table(rows: pd.DataFrame, answer: Answer, places: int) -> Table:
+    assert answer.panel
+    text = f"The best {answer.metric} on each data set"
+    columns = {
+        "Data set": list(rows["dataset"]),
+        "Best": [Name(answer.panel.label(method)) for method in rows["method"]],
+        "Score": _numbers(rows["score"], places),
+    }
+    if rows["expected"].notna().any():
+        text += ", what to expect of that method on new rows, and the largest class's score"
+        columns["Expected"] = _numbers(rows["expected"], places)
+        columns["95% interval"] = [
+            "" if pd.isna(row["expected"]) else _interval(row, places)
+            for row in rows.to_dict("records")
+        ]
+        columns["Baseline"] = _numbers(rows["baseline"], places)
+    if rows["seconds"].notna().any():
+        columns["Seconds"] = [_seconds(each) for each in rows["seconds"]]
+    cells = list(zip(*columns.values(), strict=True))
+    return Table(f"{text}.{key_for(columns['Best'])}", list(columns), cells)
 
-    def cells(method: str, score: float, seconds: float) -> list[str]:
-        if pd.isna(method):
-            return [Name(""), "", ""]
-        return [Name(method), f"{score:.{places}f}", *([_seconds(seconds)] if is_timed else [])]
 
-    figures = ["Score", "Seconds"] if is_timed else ["Score"]
-    best = Table(
-        f"The best {answer.metric} on each data set.",
-        ["Data set", "Best", *figures],
-        [[row.dataset, *cells(row.method, row.score, row.seconds)] for row in rows.itertuples()],
+def _cheapest_blocks(rows: pd.DataFrame, answer: Answer, places: int) -> list[Block]:
+    assert answer.panel
+    cheaper = rows[rows["cheapest"].notna() & (rows["cheapest"] != rows["method"])]
+    if cheaper.empty:
+        return [Paragraph("No cheaper method comes close.")] if rows["cheapest"].any() else []
+    names = [Name(answer.panel.label(method)) for method in cheaper["cheapest"]]
+    text = (
+        "Where it is not the best itself, the cheapest method that cannot be told from the best: "
+        f"within one standard deviation, and not worse by the corrected t test at {answer.alpha:g}."
     )
-    if rows["cheapest"].isna().all():
-        return [best]
-    cheapest = [cells(r.cheapest, r.cheapest_score, r.cheapest_seconds) for r in rows.itertuples()]
-    meaning = (
-        "the cheapest method that cannot be told from it: within one standard deviation, and not "
-        f"worse by the corrected t test at {alpha:g}"
-    )
-    both = Table(
-        f"The best {answer.metric} on each data set, and {meaning}.",
-        [*best.header, "Cheapest", *figures],
-        [[*left, *right] for left, right in zip(best.rows, cheapest, strict=True)],
-    )
-    if len(both.in_parts(width)) == 1:
-        return [both]
-    others = [[row[0], *row[4:]] for row in both.rows if row[4] not in (row[1], "")]
-    if not others:
-        return [replace(best, caption=f"{best.caption} No cheaper method comes close.")]
-    text = f"Where it is not the best itself, {meaning.replace('from it', 'from the best')}."
-    return [best, Table(text, ["Data set", "Cheapest", *figures], others)]
+    scores, seconds = cheaper["cheapest_score"], map(_seconds, cheaper["cheapest_seconds"])
+    cells = list(zip(cheaper["dataset"], names, _numbers(scores, places), seconds, strict=True))
+    return [Table(text + key_for(names), ["Data set", "Cheapest", "Score", "Seconds"], cells)]
 
 
-def answer_blocks(
-    answer: Answer, width: float = math.inf, most_rows: int | None = None
-) -> list[Block]:
+def _numbers(values: pd.Series, places: int) -> list[str]:
+    return ["" if pd.isna(each) else f"{each:z.{places}f}" for each in values]
+
+
+def answer_blocks(answer: Answer, most_rows: int | None = None) -> list[Block]:
     notes = [Paragraph(note, is_warning=True) for note in answer.notes]
-    rows = answer.by_dataset
+    rows, comparison = answer.by_dataset, answer.comparison
     if rows.empty:
         return [*notes]
-    places = decimals_for(float(rows["score"].abs().median()))
-    places = decimals(answer.comparison.panel) if answer.comparison else places
-    blocks: list[Block] = [Paragraph(_headline(answer, places))]
-    if answer.comparison and not answer.comparison.pairs and rows["method"].nunique() == 1:
-        return blocks + notes
-    blocks += _tables(rows[:most_rows], answer, places, width)
-    if hidden := len(rows) - len(rows[:most_rows]):
+    places, opening = _places(answer), [_headline(answer, _places(answer))]
+    if answer.overall:
+        where = " of these data sets" if answer.overall["n_datasets"] > 1 else ""
+        opening += _expectation(answer.overall, answer, places, where)
+    blocks: list[Block] = [Paragraph(" ".join(opening))]
+    warnings = _leak_lines(answer, rows["dataset"])
+    if len(rows) > 1 and (level := list(rows["dataset"][rows["beats_baseline"].eq(False)])):
+        warnings.append(f"No method beats the baseline by more than chance on {listed(level)}.")
+    blocks += [Paragraph(each, is_warning=True) for each in warnings]
+    if comparison and comparison.pairs and not comparison.datasets_needed:
+        blocks.append(Paragraph(_evidence(comparison)))
+    shown = rows[:most_rows]
+    if len(rows) > 1 or not answer.overall or rows["cheapest"].any():
+        blocks.append(_best_table(shown, answer, places))
+    if hidden := len(rows) - len(shown):
         blocks.append(Paragraph(f"mcc stats --full shows the other {counted(hidden, 'data set')}."))
-    return [*blocks, Paragraph(_OPTIMISM), *notes]
+    if answer.panel and len(answer.panel.methods) > 1:
+        blocks += _cheapest_blocks(shown, answer, places)
+    return blocks + notes
 
 
 def too_few_datasets(
@@ -128,11 +187,11 @@ def too_few_datasets(
         return []
     needs = sorted({each.datasets_needed or 0 for each in short})
     wanted = f"at least {needs[0]}" if len(needs) == 1 else f"{needs[0]} to {needs[-1]}"
-    has = min(len(each.panel.datasets) for each in short)
+    has = min(len(each.panel.independent) for each in short)
     cure = "Add data sets, or add repeats: with those, even one data set can be tested."
     if any(each.options.test == "corrected-t" for each in comparisons):
         cure = "Add data sets to compare across them."
-    elif has > 1 and all(each.panel.repeats.min() > 1 for each in short):
+    elif all(len(c.panel.datasets) > 1 and c.panel.repeats.min() > 1 for c in short):
         cure = "Add data sets, or test each over its repeats: mcc stats --test corrected-t."
     text = (
         "There are too few data sets for a significant difference: the tests of this many methods "

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from mcc.report.answer import answer_blocks, too_few_datasets
 from mcc.report.document import Block, Paragraph
-from mcc.report.labels import oracle_warning
-from mcc.report.summary import MOST_ROWS, WIDTH, short_summary
+from mcc.report.labels import mark_warnings
+from mcc.report.summary import MOST_ROWS, short_summary
 from mcc.report.tables import pair_table
 from mcc.stats.analysis import Analysis
 from mcc.stats.compare import Comparison
@@ -48,11 +48,11 @@ def _conclusions(comparisons: list[Comparison]) -> list[Block]:
 def brief_blocks(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = []
     for metric, answer in analysis.answers.items():
-        blocks += answer_blocks(answer, WIDTH, MOST_ROWS)
+        blocks += answer_blocks(answer, MOST_ROWS)
         if metric == analysis.metrics[0]:
             blocks += too_few_datasets(list(analysis.answers.values()), analysis.comparisons)
             blocks += [Paragraph(note, is_warning=True) for note in analysis.notes]
         blocks += short_summary(analysis.panels_of(metric))
         blocks += _conclusions(analysis.comparisons_of(metric))
-    blocks += oracle_warning(analysis.panels)
+    blocks += mark_warnings(analysis.panels)
     return [*blocks, Paragraph("--full shows every score and the test of every pair.")]

@@ -44,7 +44,10 @@ def _comparison_fields(name: str, comparison: Comparison) -> dict[str, Any]:
         "percent": panel.in_percent,
         **{name: getattr(comparison.options, name) for name in _TEST_OPTIONS},
         "n_datasets": len(panel.datasets),
+        "n_families": len(panel.independent),
         "saw_test_rows": panel.oracles,
+        "published": panel.published,
+        "labels_only": [m for m in panel.methods if panel.parts.get(m) in panel.labels_only],
         "mean_ranks": panel.mean_ranks,
         "means": panel.means.mean().to_dict(),
         "friedman": {key: None if value == math.inf else value for key, value in friedman.items()},
@@ -68,8 +71,14 @@ def _answer_fields(name: str, answer: Answer) -> dict[str, Any]:
         "experiment": name,
         "metric": answer.metric,
         "higher_is_better": answer.higher_is_better,
-        "overall": answer.overall,
+        "overall": answer.overall
+        and {
+            key: None if isinstance(value, float) and math.isnan(value) else value
+            for key, value in answer.overall.items()
+        },
         "datasets": list(_by_dataset(answer.by_dataset).values()),
+        "no_estimate": answer.no_estimate or None,
+        "leaks": answer.leaks,
         "notes": answer.notes,
     }
 

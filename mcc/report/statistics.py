@@ -8,7 +8,7 @@ from mcc.report.brief import brief_blocks
 from mcc.report.document import Block, Paragraph, Section
 from mcc.report.formats import latex, markdown, text
 from mcc.report.json_csv import as_csv, as_json
-from mcc.report.labels import oracle_warning, panel_title
+from mcc.report.labels import mark_warnings, panel_title
 from mcc.report.summary import WIDTH
 from mcc.report.tables import pair_table, score_table
 from mcc.stats.analysis import Analysis, analyse
@@ -29,7 +29,7 @@ def conclusion_paragraph(comparison: Comparison) -> Paragraph:
 def warnings_of(analysis: Analysis, answers: Sequence[Answer]) -> list[Paragraph]:
     notes = [Paragraph(note, is_warning=True) for note in analysis.notes]
     notes += too_few_datasets(answers, analysis.comparisons)
-    return notes + oracle_warning([comparison.panel for comparison in analysis.comparisons])
+    return notes + mark_warnings([comparison.panel for comparison in analysis.comparisons])
 
 
 def _comparison_section(comparison: Comparison) -> Section:
@@ -42,7 +42,7 @@ def _comparison_section(comparison: Comparison) -> Section:
 def _full_blocks(analysis: Analysis, with_answer: bool) -> list[Block]:
     answers = list(analysis.answers.values()) if with_answer else []
     return [
-        *(block for answer in answers for block in answer_blocks(answer, WIDTH)),
+        *(block for answer in answers for block in answer_blocks(answer)),
         *warnings_of(analysis, answers),
         *map(_comparison_section, analysis.comparisons),
     ]

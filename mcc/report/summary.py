@@ -8,7 +8,7 @@ from mcc.report.answer import answer_blocks, too_few_datasets
 from mcc.report.document import Block, Paragraph, Section, Strong, Table
 from mcc.report.focus import best_of_each_learner
 from mcc.report.formats import text
-from mcc.report.labels import decimals, oracle_warning
+from mcc.report.labels import decimals, mark_warnings
 from mcc.stats.answer import find_answer
 from mcc.stats.panels import Panel, gathered_notes, panels
 from mcc.stats.results_folder import read_results
@@ -82,8 +82,8 @@ def summary_text(folder: Path) -> str:
     blocks: list[Block] = [Paragraph("There are no scores to show yet.")]
     if experiment.scores[list(experiment.metrics)].notna().any(axis=None):
         answer = find_answer(experiment)
-        blocks = [*answer_blocks(answer, WIDTH, MOST_ROWS), *too_few_datasets([answer])]
+        blocks = [*answer_blocks(answer, MOST_ROWS), *too_few_datasets([answer])]
     blocks += [block for found in filled for block in short_summary(found)]
-    blocks += oracle_warning(everything)
+    blocks += mark_warnings(everything)
     blocks += [Paragraph(note, is_warning=True) for note in gathered_notes(everything)]
     return text.render(Section("", blocks), WIDTH)

@@ -1,21 +1,25 @@
 """Which method to use: the best overall, and for each data set the best and a cheap equal."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import pandas as pd
 
 from mcc.common.errors import InputError, suggest
 from mcc.common.prose import counted, listed
+from mcc.stats.bootstrap import Expectation, Resampled, expectation
 from mcc.stats.candidates import PARTS, candidate_scores
 from mcc.stats.compare import Comparison, Pair, compare
-from mcc.stats.experiment import Experiment
+from mcc.stats.experiment import PUBLISHED, Experiment
 from mcc.stats.options import Options
-from mcc.stats.panels import Panel
+from mcc.stats.panels import Panel, panel_of
+from mcc.stats.predictions import limits, resamples, why_no_estimate
 from mcc.stats.resampled import corrected_t
 from mcc.stats.ties import differences, rank_rows
+from mcc.stats.times import COSTS
 
 _FIGURES = ["score", "seconds", "repeats", "cheapest", "cheapest_score", "cheapest_seconds"]
+_FIGURES += [each.name for each in fields(Expectation)]
 
 
 @dataclass(frozen=True)
@@ -28,14 +32,21 @@ class Answer:
     """A row for each data set that has a score: `dataset`, `method` (the winner's name), its
     `learner`, `reduction`, `selection` and a column for each swept key, as `scores.csv` spells
     them; its `score` over `repeats` repeats and its `seconds`; then `cheapest`, `cheapest_score`
-    and `cheapest_seconds`, which are missing without times or without a second repeat."""
+    and `cheapest_seconds`, which are missing without times or without a second repeat; then the
+    fields of `Expectation`, which are missing without predictions."""
     overall: dict[str, Any] | None = None
     """The best by mean rank: `method`, `learner`, `reduction`, `selection`, `sweep`, `score`,
-    `mean_rank`, `n_datasets`, `better_than` and `not_told_from`."""
+    `mean_rank`, `n_datasets`, `better_than` and `not_told_from`, and those of `Expectation`."""
     comparison: Comparison | None = None
     """The test behind `overall`. The best is the first of its panel's mean ranks."""
     notes: list[str] = field(default_factory=list)
     alpha: float = Options.alpha
+    panel: Panel | None = None
+    """All that competed, on the repeats that count."""
+    no_estimate: str = ""
+    """Why some or all of the data sets have no expected score."""
+    leaks: dict[str, list[str]] = field(default_factory=dict)
+    """By data set: what the run found that makes its scores too high."""
 
 
 def pairs_of_the_best(comparison: Comparison) -> list[Pair]:
@@ -101,7 +112,7 @@ def _against_the_best(panel: Panel, experiment: Experiment, options: Options) ->
         control=None if is_one_group and options.control is None else order[0],
         test_fraction=_test_fraction(experiment, panel.datasets[0], options),
     )
-    return compare(replace(panel, scores=panel.scores[order]), options)
+    return compare(replace(panel, scores=panel.scores[order]), options, control_was_chosen=True)
 
 
 def _overall(comparison: Comparison, rows: pd.DataFrame, sweep: list[str]) -> dict[str, Any]:
@@ -165,9 +176,9 @@ def _dataset_row(
 
 def _time_notes(table: pd.DataFrame, experiment: Experiment) -> list[str]:
     if table["seconds"].isna().all():
-        if experiment.folder is None and not experiment.scores["learner"].any():
+        if not experiment.folders and not experiment.scores["learner"].any():
             return []  # Nobody expects times of a plain table.
-        return ["No cheapest method is named: that needs the times of one folder with its runs/."]
+        return ["No cheapest method is named: that needs the times in runs/."]
     notes = []
     if single := list(table["dataset"][table["repeats"] < 2]):
         where = counted(len(single), "data set")
@@ -175,6 +186,57 @@ def _time_notes(table: pd.DataFrame, experiment: Experiment) -> list[str]:
     if experiment.manifest.get("kind") == "stacking":
         notes.append("The seconds are the combiner's, without the fitting of its library.")
     return notes
+
+
+def _by_family(panel: Panel, everyone: Panel, found: dict[str, Resampled]) -> list[list[Resampled]]:
+    """The resamples of the panel's methods, by family. Empty unless every data set has them."""
+    if not all(name in found for name in panel.datasets):
+        return []
+    families: dict[str, list[Resampled]] = {}
+    for name in panel.datasets:
+        present = everyone.means.loc[name].dropna().index
+        own = found[name].only(present.get_indexer(panel.methods))
+        families.setdefault(panel.families.get(name, name), []).append(own)
+    return list(families.values())
+
+
+def _with_expectations(answer: Answer, experiment: Experiment, rows: pd.DataFrame) -> Answer:
+    everyone, metric, sign = answer.panel, answer.metric, 1 if answer.higher_is_better else -1
+    assert everyone is not None
+    reason, found = why_no_estimate(experiment, metric), {}
+    if experiment.folders and experiment.style.old_name(metric) in COSTS:
+        reason = ""  # A time is no score of predictions.
+    elif not reason:
+        counted_cells = everyone.scores.stack().dropna().index
+        cells = pd.MultiIndex.from_frame(rows[["dataset", "repeat", "_name"]])
+        found = resamples(
+            experiment, metric, rows[cells.isin(counted_cells)], everyone.methods, sign
+        )
+        if lacking := [name for name in everyone.datasets if name not in found]:
+            reason = f"the predictions on {listed(lacking, 4)} are damaged, or all of one group"
+
+    def figures(families: list[list[Resampled]]) -> dict[str, Any]:
+        bounds = limits(experiment, metric)
+        return asdict(expectation(families, sign, bounds) if families else Expectation())
+
+    own = [
+        figures([[found[name]]] if name in found else []) for name in answer.by_dataset["dataset"]
+    ]
+    table, overall = answer.by_dataset.assign(**pd.DataFrame(own)), answer.overall
+    if overall is not None and answer.comparison is not None:
+        families = _by_family(answer.comparison.panel, everyone, found)
+        overall = overall | (own[0] if len(own) == 1 else figures(families))
+    return replace(answer, by_dataset=table, overall=overall, no_estimate=reason)
+
+
+def _leaks(experiment: Experiment, winners: pd.DataFrame) -> dict[str, list[str]]:
+    sweeps = {row["dataset"]: row for row in winners.to_dict("records")}
+    return {
+        each["name"]: each["leaks"]
+        for each in experiment.facts
+        if each.get("leaks") and each["name"] in sweeps
+        if each.get("sweep", {}).items() <= sweeps[each["name"]].items()
+    }
 
 
 def find_answer(
@@ -189,7 +251,12 @@ def find_answer(
     higher_is_better = not options.lower_is_better and experiment.metrics[metric] is not False
     columns = ["dataset", "method", *PARTS, *experiment.sweep]
     columns += [name for name in _FIGURES if name not in columns]
-    rows, notes = candidate_scores(experiment, metric)
+    is_published = experiment.scores["selection"] == PUBLISHED
+    rows, notes = candidate_scores(
+        replace(experiment, scores=experiment.scores[~is_published]), metric
+    )
+    if is_published.any():
+        notes.append("Published scores are ranked and tested below, but cannot be the answer.")
     if rows.empty:
         has_scores = experiment.scores[metric].notna().any()
         why = "only oracles, which have seen the test rows," if has_scores else "no methods"
@@ -197,16 +264,17 @@ def find_answer(
         return Answer(metric, higher_is_better, pd.DataFrame(columns=columns), notes=notes)
     wide = rows.pivot(index=["dataset", "repeat"], columns="_name", values="_score")
     scores, pairing_notes = _paired(wide.loc[rows["dataset"].unique(), rows["_name"].unique()])
-    in_percent = metric in experiment.in_percent
-    panel, overall_notes = _overall_panel(
-        Panel(scores, metric, higher_is_better, style=experiment.style, in_percent=in_percent)
+    parts = dict(zip(rows["_name"], rows[PARTS].itertuples(index=False, name=None), strict=True))
+    everyone = replace(
+        panel_of(experiment, metric), scores=scores, higher_is_better=higher_is_better, parts=parts
     )
+    panel, overall_notes = _overall_panel(everyone)
     comparison = overall = None
     if panel is not None:
         comparison = _against_the_best(panel, experiment, options)
         overall = _overall(comparison, rows, experiment.sweep)
-        scores = scores[list(dict.fromkeys([*comparison.panel.methods, *scores]))]
-    everyone = Panel(scores, metric, higher_is_better)
+        order = list(dict.fromkeys([*comparison.panel.methods, *scores]))
+        everyone = replace(everyone, scores=scores[order])
     table = pd.DataFrame(
         [
             _dataset_row(everyone, dataset, own, experiment, options)
@@ -215,8 +283,11 @@ def find_answer(
         columns=columns,
     )
     notes += pairing_notes + overall_notes + _time_notes(table, experiment)
-    planned = [each["name"] for each in experiment.manifest.get("datasets", [])]
+    planned = [each["name"] for each in experiment.facts]
     known = dict.fromkeys([*planned, *experiment.scores["dataset"]])
     if unscored := [name for name in known if name not in everyone.datasets]:
         notes.append(f"There is no answer for {listed(unscored, 4)}, for lack of scores.")
-    return Answer(metric, higher_is_better, table, overall, comparison, notes, options.alpha)
+    answer = Answer(
+        metric, higher_is_better, table, overall, comparison, notes, options.alpha, everyone
+    )
+    return _with_expectations(replace(answer, leaks=_leaks(experiment, table)), experiment, rows)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations, count
+from math import comb
 
 import numpy as np
 
@@ -55,6 +56,8 @@ class Comparison:
     critical_difference: float | None = None
     datasets_needed: int | None = None
     """Set where there are too few data sets for any pair to be significant."""
+    control_was_chosen: bool = False
+    """The control is the best of the data, so the correction is for all pairs, tested or not."""
 
     def pair(self, a: str, b: str) -> Pair:
         """Find two methods' pair, which may hold them in the other order."""
@@ -64,12 +67,15 @@ class Comparison:
 def _applied(panel: Panel, options: Options) -> Options:
     test = options.test
     if len(panel.datasets) == 1:
-        test = "corrected-t" if len(panel.scores.dropna()) > 1 else "wilcoxon"
+        has_repeats = len(panel.scores.dropna()) > 1 and not panel.published
+        test = "corrected-t" if has_repeats else "wilcoxon"
     elif test == "corrected-t":
         raise ValueError("The corrected t test takes one data set at a time: use Panel.only.")
     rope = options.rope
     if rope is None:
-        is_large = np.median(np.abs(panel.means)) > 1 and panel.metric != "log_loss"
+        is_large = (
+            np.median(np.abs(panel.means)) > 1 and panel.style.old_name(panel.metric) != "log_loss"
+        )
         rope = 1.0 if is_large or panel.in_percent else 0.01
     control = options.control if options.control in panel.methods else None
     has_all_pairs = control is None and test not in ("nemenyi", "bayes")
@@ -105,14 +111,14 @@ def _pair(panel: Panel, a: str, b: str, gaps: Floats, options: Options) -> Pair:
     return Pair(a, b, wins, ties, losses, effect, p, p, ahead, posterior=posterior)
 
 
-def _judged(pairs: list[Pair], panel: Panel, options: Options) -> list[Pair]:
+def _judged(pairs: list[Pair], n_tests: int, panel: Panel, options: Options) -> list[Pair]:
     if options.test == "nemenyi":
-        ranks, shape = panel.mean_ranks, (len(panel.methods), len(panel.datasets))
+        ranks, shape = panel.mean_ranks, (len(panel.methods), len(panel.independent))
         adjusted = [nemenyi_p(ranks[pair.a] - ranks[pair.b], *shape) for pair in pairs]
     elif options.correction == "shaffer":
         adjusted = shaffer([pair.p for pair in pairs], len(panel.methods))
     else:
-        adjusted = holm([pair.p for pair in pairs])
+        adjusted = holm([pair.p for pair in pairs] + [1.0] * (n_tests - len(pairs)))[: len(pairs)]
     judged = []
     for pair, p in zip(pairs, adjusted, strict=True):
         odds = pair.posterior
@@ -133,27 +139,30 @@ def _datasets_needed(n_methods: int, n_pairs: int, options: Options) -> int:
     return next(n for n in count(2) if least_p(n) <= options.alpha)
 
 
-def compare(panel: Panel, options: Options | None = None) -> Comparison:
+def compare(
+    panel: Panel, options: Options | None = None, control_was_chosen: bool = False
+) -> Comparison:
     """Test across the panel's data sets or, if it has only one, across that one's repeats."""
     options = _applied(panel, options or Options())
-    order, n = list(panel.mean_ranks), len(panel.datasets)
+    order, n = list(panel.mean_ranks), len(panel.independent)
     if len(order) < 2:
         return Comparison(panel, options, None, [])
     if options.control is None:
         names = list(combinations(order, 2))
     else:
         names = [(options.control, other) for other in order if other != options.control]
-    table = panel.scores.dropna() if options.test == "corrected-t" else panel.means
+    table = panel.scores.dropna() if options.test == "corrected-t" else panel.independent
     columns = {method: table[method].to_numpy() for method in order}
     pairs = [_pair(panel, a, b, differences(columns[a], columns[b]), options) for a, b in names]
-    needed = 0
+    needed, n_tests = 0, comb(len(order), 2) if control_was_chosen else len(pairs)
     if options.test not in ("bayes", "corrected-t"):
-        needed = _datasets_needed(len(order), len(pairs), options)
+        needed = _datasets_needed(len(order), n_tests, options)
     return Comparison(
         panel,
         options,
         friedman(panel.ranks.to_numpy()) if n > 1 else None,
-        _judged(pairs, panel, options),
+        _judged(pairs, n_tests, panel, options),
         critical_difference(len(order), n, options.alpha) if options.test == "nemenyi" else None,
         needed if n < needed else None,
+        control_was_chosen and options.control is not None,
     )

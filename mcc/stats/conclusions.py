@@ -23,7 +23,7 @@ def describe_test(comparison: Comparison, label: Label = str) -> str:
         name += f" (test fraction {options.test_fraction:.3g})"
     if options.test != "nemenyi" and len(comparison.pairs) > 1:
         family = "over all pairs"
-        if options.control is not None:
+        if options.control is not None and not comparison.control_was_chosen:
             family = f"against {label(options.control)}"
         name += f" with {CORRECTIONS[options.correction]} {family}"
     return f"{name}, at the {options.alpha:g} level"
@@ -66,7 +66,7 @@ def overall_conclusion(
         return (
             f"{opening} There are too few data sets for any pair to differ significantly: this "
             f"test of {counted(len(comparison.pairs), 'pair')} needs at least "
-            f"{comparison.datasets_needed}, and has {len(panel.datasets)}.{cure}"
+            f"{comparison.datasets_needed}, and has {len(panel.independent)}.{cure}"
         )
     subject = leaders[0] if comparison.options.control is None else comparison.options.control
     adverb = "credibly" if comparison.options.test == "bayes" else "significantly"

@@ -1,8 +1,10 @@
 """The options of `mcc stats`, `mcc report` and `mcc.compare`."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from mcc.common.errors import InputError, suggest
 
@@ -16,7 +18,8 @@ TESTS = {
 }
 CORRECTIONS = {"holm": "Holm's correction", "shaffer": "Shaffer's correction"}
 MOST_DIGITS = 12
-_LISTS = ("metrics", "methods", "method_column", "repeat_column", "ignore", "keep")
+_LISTS: tuple[str, ...] = ("metrics", "methods", "method_column", "repeat_column", "ignore", "keep")
+_LISTS += ("datasets", "where")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,18 @@ class Style:
     """For the tables of scores."""
     label: str | None = None
     """LaTeX's label for the table of scores."""
+    math: bool = False
+    """Whether $...$ in a new name or the caption is mathematics."""
+
+    def old_name(self, metric: str) -> str:
+        """Return the name under which a metric that may have been renamed is stored."""
+        return next((old for old, new in self.rename.items() if new == metric), metric)
+
+    @property
+    def formulas(self) -> tuple[str, ...]:
+        """The only text that is ever set as mathematics, with its dollar signs."""
+        texts = [*self.rename.values(), self.caption or ""] if self.math else []
+        return tuple(dict.fromkeys(f for text in texts for f in re.findall(r"\$[^$]+\$", text)))
 
 
 @dataclass(frozen=True)
@@ -70,6 +85,12 @@ class Options(Layout, Style):
     higher_is_better: bool = False
     """With neither, each metric has its own direction."""
     correction: str = "holm"
+    datasets: Sequence[str] = ()
+    """Names, in which * stands for anything. With none, all."""
+    where: Sequence[str] = ()
+    """Conditions that the data sets must all meet, such as `classes>=10`."""
+    published: Any = None
+    """The path of a table of means from elsewhere, or its DataFrame."""
 
     def __post_init__(self) -> None:
         for name in _LISTS:

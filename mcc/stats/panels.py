@@ -1,18 +1,21 @@
 """Cutting an experiment into panels: the tables, data sets by methods, that are compared."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pandas as pd
 
 from mcc.common.prose import counted, listed
-from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
+from mcc.stats.experiment import ORACLE_SELECTIONS, PUBLISHED, Experiment
+from mcc.stats.families import families_of
 from mcc.stats.method_names import METHOD_PARTS, Parts, named_methods
 from mcc.stats.options import Style
+from mcc.stats.predictions import labels_only, reads_probabilities
 from mcc.stats.ties import rank_rows
 
-ORACLE_MARK = "†"
+ORACLE_MARK, PUBLISHED_MARK, LABELS_ONLY_MARK = "†", "‡", "*"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Panel:
     notes: list[str] = field(default_factory=list)
     style: Style = field(default_factory=Style)
     in_percent: bool = False
+    families: dict[str, str] = field(default_factory=dict)
+    """By data set. One that is absent stands alone."""
+    labels_only: frozenset[Parts] = frozenset()
+    """The methods that give no probabilities, if the metric reads them."""
 
     @classmethod
     def from_means(cls, means: pd.DataFrame, higher_is_better: bool = True) -> "Panel":
@@ -52,18 +59,38 @@ class Panel:
         marked = {name for name, parts in self.parts.items() if parts[2] in ORACLE_SELECTIONS}
         return [name for name in self.methods if name in marked]
 
+    @property
+    def published(self) -> list[str]:
+        """The methods whose means were made on other splits."""
+        return [name for name in self.methods if PUBLISHED in self.parts.get(name, ())[2:]]
+
+    def marks(self, method: str) -> str:
+        parts = self.parts.get(method, ("", "", ""))
+        return (
+            ORACLE_MARK * (parts[2] in ORACLE_SELECTIONS)
+            + PUBLISHED_MARK * (parts[2] == PUBLISHED)
+            + LABELS_ONLY_MARK * (parts in self.labels_only)
+        )
+
     def label(self, method: str) -> str:
-        """A method's name as it is shown anywhere: an oracle's is marked."""
-        return method + ORACLE_MARK if method in self.oracles else method
+        """A method's name as it is shown anywhere."""
+        return method + self.marks(method)
 
     @cached_property
     def means(self) -> pd.DataFrame:
         return self.scores.groupby(level="dataset", sort=False).mean()
 
     @cached_property
+    def independent(self) -> pd.DataFrame:
+        """The means, with one row for each family: what is ranked and tested."""
+        return self.means.groupby(lambda name: self.families.get(name, name), sort=False).mean()
+
+    @cached_property
     def deviations(self) -> pd.DataFrame:
         """The sample standard deviation over repeats; NaN where there is one."""
-        return self.scores.groupby(level="dataset", sort=False).std()
+        deviations = self.scores.groupby(level="dataset", sort=False).std()
+        deviations[self.published] = float("nan")
+        return deviations
 
     @cached_property
     def repeats(self) -> pd.Series:
@@ -71,8 +98,8 @@ class Panel:
 
     @cached_property
     def ranks(self) -> pd.DataFrame:
-        ranks = rank_rows(self.means, self.higher_is_better)
-        return pd.DataFrame(ranks, self.means.index, self.means.columns)
+        ranks = rank_rows(self.independent, self.higher_is_better)
+        return pd.DataFrame(ranks, self.independent.index, self.independent.columns)
 
     @cached_property
     def mean_ranks(self) -> dict[str, float]:
@@ -134,6 +161,13 @@ def _complete(scores: pd.DataFrame, datasets: list[str]) -> tuple[pd.DataFrame, 
     return scores[keep], notes
 
 
+def _relatives(families: dict[str, str], datasets: Sequence[str]) -> str:
+    members: dict[str, list[str]] = {}
+    for name in datasets:
+        members.setdefault(families.get(name, name), []).append(name)
+    return "; ".join(listed(names, 3) for names in members.values() if len(names) > 1)
+
+
 def _wide(rows: pd.DataFrame, metric: str, parts: dict[str, Parts]) -> pd.DataFrame:
     names = {method: name for name, method in parts.items()}
     methods = [names.get(each) for each in zip(*(rows[p] for p in METHOD_PARTS), strict=True)]
@@ -144,28 +178,45 @@ def _wide(rows: pd.DataFrame, metric: str, parts: dict[str, Parts]) -> pd.DataFr
     return wide.reindex(index=splits, columns=list(parts))
 
 
-def panels(
-    experiment: Experiment,
-    metric: str,
-    across_learners: bool = False,
-    lower_is_better: bool = False,
-) -> list[Panel]:
+def panel_of(experiment: Experiment, metric: str) -> Panel:
+    """Return a panel with no scores yet, and all that every panel of this metric shares."""
+    is_marked = reads_probabilities(experiment, metric)
+    return Panel(
+        pd.DataFrame(),
+        metric,
+        experiment.metrics[metric] is not False,
+        style=experiment.style,
+        in_percent=metric in experiment.in_percent,
+        families=families_of(experiment.facts),
+        labels_only=labels_only(experiment) if is_marked else frozenset(),
+    )
+
+
+def _in_sweep_order(experiment: Experiment, values: Sequence[str]) -> list[tuple[int, float, str]]:
+    """Values with short names stay in the order of the config."""
+    given, order = experiment.manifest.get("config", {}).get("sweep", {}), natural_order((*values,))
+    for place, (key, value) in enumerate(zip(experiment.sweep, values, strict=True)):
+        if isinstance(given.get(key), dict) and value in given[key]:
+            order[place] = 0, list(given[key]).index(value), ""
+    return order
+
+
+def panels(experiment: Experiment, metric: str, across_learners: bool = False) -> list[Panel]:
     """One panel for each learner and swept value. A panel may be left with no data set."""
     scores, short = experiment.scores, short_keys(experiment.sweep)
     scores = scores.assign(_learner="" if across_learners else scores["learner"])
-    higher_is_better = not lower_is_better and experiment.metrics[metric] is not False
     learners = list(scores["_learner"].unique())
     groups = sorted(
         scores.groupby(["_learner", *experiment.sweep], sort=False),
-        key=lambda group: (learners.index(group[0][0]), natural_order(group[0][1:])),
+        key=lambda group: (learners.index(group[0][0]), _in_sweep_order(experiment, group[0][1:])),
     )
     all_datasets = list(scores["dataset"].unique())
-    style, found = experiment.style, []
+    blank, found = panel_of(experiment, metric), []
     for (learner, *values), rows in groups:
         sweep = dict(zip(experiment.sweep, values, strict=True))
         labels = [learner, *(f"{short[key]}={value}" for key, value in sweep.items() if value)]
         group = ", ".join(filter(None, labels)) or "all"
-        if not (parts := named_methods(rows, style)):
+        if not (parts := named_methods(rows, experiment.style)):
             continue
         # A swept value may rule a data set out, as when it asks for more rows than there are.
         datasets = list(rows["dataset"].unique()) if sweep else all_datasets
@@ -173,8 +224,10 @@ def panels(
         if complete.empty:
             complete = complete.iloc[:0]
             notes.append("No data set has a score for every method, so nothing is compared.")
-        facts = metric, higher_is_better, group, learner, sweep, parts, notes
-        found.append(Panel(complete, *facts, style, metric in experiment.in_percent))
+        if kin := _relatives(blank.families, complete.index.unique("dataset")):
+            notes.append(f"Each family of data sets counts once in ranks and tests: {kin}.")
+        own = {"group": group, "learner": learner, "sweep": sweep, "parts": parts, "notes": notes}
+        found.append(replace(blank, scores=complete, **own))
     return found
 
 

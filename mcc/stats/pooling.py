@@ -42,6 +42,19 @@ def _refusal(first: Experiment, second: Experiment, what: str) -> InputError:
     )
 
 
+def _pooled_manifest(manifests: list[dict[str, Any]]) -> dict[str, Any]:
+    configs = [each.get("config", {}) for each in manifests]
+    return {
+        "kind": manifests[0].get("kind"),
+        "datasets": [facts for each in manifests for facts in each.get("datasets", [])],
+        "metrics": {name: about for each in manifests for name, about in each["metrics"].items()},
+        "config": {
+            key: [entry for config in configs for entry in config.get(key, [])]
+            for key in ("datasets", "metrics")
+        },
+    }
+
+
 def pool(parts: list[Experiment]) -> Experiment:
     """Join the parts, or refuse if they disagree. A run that several hold counts once."""
     if len(parts) == 1:
@@ -69,4 +82,6 @@ def pool(parts: list[Experiment]) -> Experiment:
         first.sweep,
         [note for part in parts for note in part.notes],
         {name: share for part in parts for name, share in part.test_fractions.items()},
+        tuple(folder for part in parts for folder in part.folders),
+        _pooled_manifest([part.manifest for part in parts]),
     )

@@ -98,4 +98,4 @@ def read_results(folder: Path) -> Experiment:
         name, scores = manifest["name"], _in_config_order(scores, manifest)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{folder / MANIFEST} is damaged ({error!r}). {_CURE}") from error
-    return Experiment(name, scores, metrics, sweep, notes, test_fractions, folder, manifest)
+    return Experiment(name, scores, metrics, sweep, notes, test_fractions, (folder,), manifest)

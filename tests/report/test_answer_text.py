@@ -25,9 +25,9 @@ def test_the_default_text_opens_with_the_answer_and_fits(tmp_path, cli, n_datase
     ):
         lines = text.splitlines()
         assert lines[0].startswith("Best overall, of 20 methods: ")
-        assert max(map(len, lines)) <= 100 and len(lines) <= 80
+        assert max(map(len, lines)) <= 100 and len(lines) <= 100
         assert sum(line.startswith("data-set-") for line in lines) == n_datasets
-        assert "optimistic" in text
+        assert "95% interval" in " ".join(lines[:4])
         assert text.lower().count("too few") == (n_datasets == 5)
 
 

@@ -67,12 +67,15 @@ def test_an_oracle_is_marked_in_every_file(study):
             assert not re.search(r"-oracle(?!†|\$\^\\dagger)", content.decode()), name
 
 
-def test_a_published_copy_gives_the_same_bytes(study, tmp_path):
+def test_a_published_copy_gives_the_same_figures_and_no_estimate(study, tmp_path):
     for name in ("scores.csv", "manifest.json"):
         shutil.copy(study / name, tmp_path)
     shutil.copytree(study / "report" / "data", tmp_path / "report" / "data")
     write_report(tmp_path)
-    assert files(tmp_path / "report") == files(study / "report")
+    copy, whole = files(tmp_path / "report"), files(study / "report")
+    assert copy.keys() == whole.keys()
+    assert all(copy[name] == whole[name] for name in whole if "/" in name)
+    assert b"There is no estimate" in copy["index.html"] and b"rows of these" in whole["index.html"]
 
 
 def test_confusion_and_recall_are_scikit_learns_for_the_best_fair_method(study):

@@ -43,13 +43,13 @@ def differences_figure(comparison: Comparison) -> Figure:
     panel, pairs = comparison.panel, pairs_of_the_best(comparison)
     best = pairs[0].a
     is_repeats = comparison.options.test == "corrected-t"
-    scores, places = panel.scores.dropna() if is_repeats else panel.means, decimals(panel)
+    scores, places = panel.scores.dropna() if is_repeats else panel.independent, decimals(panel)
     shown = panel.means.mean().map(lambda mean: f"{mean:.{places}f}")
-    gaps = [Gap(best, shown[best], np.zeros(0), Effect(0, 0, 0, 1))]
+    gaps = [Gap(panel.label(best), shown[best], np.zeros(0), Effect(0, 0, 0, 1))]
     for pair in pairs[: _MOST_GAPS - 1]:
         lead, points = pair.effect, (scores[pair.b] - scores[best]).to_numpy()
         effect = Effect(-lead.estimate, -lead.high, -lead.low, lead.confidence)
-        gaps.append(Gap(pair.b, shown[pair.b], points, effect, pair.significant))
+        gaps.append(Gap(panel.label(pair.b), shown[pair.b], points, effect, pair.significant))
     which = f"The first {_MOST_GAPS} methods" if len(panel.methods) > _MOST_GAPS else "Each method"
     text = (
         f"{which} against the best, in order of mean rank, with the mean {panel.metric} at the "
@@ -64,7 +64,7 @@ def differences_figure(comparison: Comparison) -> Figure:
             "filled where the corrected test finds a difference."
         )
     draw = partial(difference_plot, gaps, f"Difference in {panel.metric} from {best}")
-    return Figure(f"differences {panel.metric}", text, draw)
+    return Figure(f"differences {panel.metric}", keyed(text, panel), draw)
 
 
 def overview_section(analysis: Analysis) -> Section:

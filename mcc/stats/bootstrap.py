@@ -1,0 +1,119 @@
+"""The score to expect of a winner: bootstrap bias correction.
+
+Tsamardinos, Greasidou and Borboudakis (2018), Machine Learning 107. Each resample chooses a winner
+on the blocks that it drew, and scores it on those that it left out.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+from scipy.stats import rankdata
+
+from mcc.common.arrays import Floats
+
+_RESAMPLES = 1000
+_TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """One data set's methods, and last its baseline. Signs are such that higher is better."""
+
+    merits: Floats
+    """(methods + 1,): the plain means."""
+    drawn: Floats
+    """(resamples, methods + 1): how far each lies from its plain mean on the blocks drawn."""
+    left_out: Floats
+    """The same on the other blocks, with a mean of zero."""
+    n_blocks: int
+    n_units: int
+    """The groups, or else rows, that the blocks hold."""
+
+    def only(self, methods: Sequence[int]) -> "Resampled":
+        kept = [*methods, -1]
+        tables = self.merits[kept], self.drawn[:, kept], self.left_out[:, kept]
+        return Resampled(*tables, self.n_blocks, self.n_units)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """A winner's score on new rows, with its 95% interval, beside that of the largest class."""
+
+    expected: float = np.nan
+    expected_low: float = np.nan
+    expected_high: float = np.nan
+    baseline: float = np.nan
+    beats_baseline: bool | None = None
+    """Whether the whole interval of its lead over the baseline lies above zero."""
+
+
+def resample(
+    merits: Floats,
+    pools: Sequence[tuple[int, Floats]],
+    merit_of: Callable[[Floats], Floats],
+    n_units: int,
+    seed: int,
+) -> Resampled | None:
+    """A pool is some repeats with the same classes: their number, and (methods + 1, blocks, sums).
+
+    Return None where all test rows lie in one block.
+    """
+    used = np.flatnonzero(np.any([sums.any(axis=(0, 2)) for _, sums in pools], axis=0))
+    if (n := len(used)) < 2:
+        return None
+    weights = np.random.default_rng(seed).multinomial(n, np.full(n, 1 / n), 3 * _RESAMPLES)
+    weights = weights[(weights == 0).any(axis=1)][:_RESAMPLES]
+    both = np.array([weights, weights == 0], float)
+    changes = np.zeros((2, _RESAMPLES, len(merits)))
+    for n_repeats, sums in pools:
+        for method, own in enumerate(sums[:, used]):
+            totals = both @ own
+            change = merit_of(totals) - merit_of(own.sum(axis=0))
+            changes[..., method] += n_repeats * np.where(totals.any(axis=-1), change, 0)
+    drawn, left_out = changes / sum(n_repeats for n_repeats, _ in pools)
+    return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units)
+
+
+def expectation(
+    families: Sequence[Sequence[Resampled]], sign: int, limits: tuple[float, float]
+) -> Expectation:
+    """Return the mean over the data sets for the method with the best mean rank over the families.
+
+    `sign` turns merits into scores, which stay within `limits`.
+    """
+    datasets = [each for family in families for each in family]
+    # A family's sets share rows, so their errors add up as if they moved together.
+    spreads = [np.sqrt(len(family)) for family in families for _ in family]
+    drawn = np.array(
+        [each.merits + s * each.drawn for each, s in zip(datasets, spreads, strict=True)]
+    )
+    left_out = np.mean(
+        [each.merits + s * each.left_out for each, s in zip(datasets, spreads, strict=True)], axis=0
+    )
+    # Ties fall at random: the methods' order came from all rows.
+    drawn = drawn[..., :-1] * (1 + 1e-10 * np.random.default_rng(0).random(drawn.shape)[..., :-1])
+    by_family = np.split(drawn, np.cumsum([len(family) for family in families])[:-1])
+    ranks = sum(rankdata(each.mean(axis=0), axis=1) for each in by_family)
+    means = drawn.mean(axis=0)
+    winners = np.where(ranks == np.max(ranks, axis=1, keepdims=True), means, -np.inf).argmax(axis=1)
+    scores = left_out[np.arange(len(winners)), winners]
+    merits = np.mean([each.merits for each in datasets], axis=0)
+    expected, baseline = min(scores.mean(), merits[:-1].max()), merits[-1]
+    n_blocks = sum(min(each.n_blocks for each in family) for family in families)
+    low, high = _interval(scores - scores.mean() + expected, n_blocks)
+    # The rule of three: 3 in n units may be of a kind that no test row showed, however clean.
+    n_units = sum(min(each.n_units for each in family) for family in families)
+    low = min(low, expected - min(3 / n_units, 1) * np.fmax(expected - baseline, 0))
+    lead = _interval(scores - left_out[:, -1], n_blocks)[0]
+    low, high = sorted(np.clip([sign * low, sign * high], *limits).tolist())
+    middle = float(np.clip(sign * expected, low, high))
+    beats_baseline = None if np.isnan(baseline) else bool(lead > 1e-12)
+    return Expectation(middle, low, high, float(sign * baseline), beats_baseline)
+
+
+def _interval(samples: Floats, n_blocks: int) -> Floats:
+    """The percentile interval, widened as Student's is for a spread that few blocks showed."""
+    widening = special.stdtrit(n_blocks - 1, _TAIL) / special.ndtri(_TAIL)
+    return samples.mean() + widening * (np.quantile(samples, [_TAIL, 1 - _TAIL]) - samples.mean())
