@@ -67,7 +67,8 @@ def on_table(call: Callable[[Any], Result], features: Features) -> Result:
         return call(features.table.copy())
     except (ValueError, TypeError, LookupError, pd.errors.InvalidIndexError) as error:
         table = features.table.copy()
-        gappy = np.flatnonzero(np.asarray(pd.isna(table)).any(axis=0) & (features.n_values == 0))
+        is_numeric = features.n_values[: table.shape[1]] == 0  # Derived features come after.
+        gappy = np.flatnonzero(np.asarray(pd.isna(table)).any(axis=0) & is_numeric)
         if not (len(gappy) and isinstance(error, ValueError)):
             raise InputError(
                 f"The learner failed on your table, with {type(error).__name__}: {error}. "
