@@ -15,13 +15,15 @@ from mcc.model.refusal import as_refusal
 def _with_outside_code(contents: Contents, where: str, trust: bool) -> TrainedModel:
     require_trust(where, contents.about.outside or ["unnamed objects"], trust)
     check_python(contents, where)
-    cure = "Install what it needs, or run `mcc fit` again"
-    if other := listed(other_versions(contents.about.made_by)):
-        cure = f"Install {other}, or run `mcc fit` again"
+    made_by = listed([f"{name} {version}" for name, version in contents.about.made_by.items()])
+    cure = f"It was saved with {made_by}. Install what it needs, or run `mcc fit` again"
     with as_refusal(f"The outside code of {where} failed to load", cure):
         model = TrainedModel(contents.about, trusted_predictor(contents), contents)
-    if other:
-        notice(f"{where} was saved with {other}, so its outside code may act otherwise. {cure}.")
+    if other := other_versions(contents.about):
+        notice(
+            f"{where} was saved with {other}, so its outside code may act otherwise here. "
+            "Install that, or run `mcc fit` again."
+        )
     return model
 
 

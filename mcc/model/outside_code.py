@@ -4,10 +4,9 @@ import ast
 import atexit
 import re
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from importlib import metadata
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from platform import python_version
 from typing import Any
@@ -16,7 +15,7 @@ import mcc
 from mcc.common.errors import InputError
 from mcc.common.prose import listed
 from mcc.config.user_code import stored_code
-from mcc.model.file import Contents
+from mcc.model.file import About, Contents
 from mcc.predictor.predictor import Predictor
 from mcc.predictor.stored import CLASSIFIERS
 
@@ -51,14 +50,14 @@ def require_trust(where: str, names: Sequence[str], trust: bool) -> None:
         )
 
 
-def versions(names: Sequence[str]) -> dict[str, str]:
-    """Return the versions of mcc and, for any outside code, of all that its pickles depend on."""
-    if not names:
-        return {"mcc": mcc.__version__}
-    libraries, providers = {"numpy", "scikit-learn"}, metadata.packages_distributions()
-    libraries.update(each for name in names for each in providers.get(name.split(".")[0], ()))
-    found = {name: metadata.version(name) for name in sorted(libraries)}
-    return found | {"mcc": mcc.__version__, "Python": python_version().rpartition(".")[0]}
+def versions(names: Iterable[str]) -> dict[str, str]:
+    """Return the versions of mcc, Python and the imported libraries behind some outside code."""
+    found = {"mcc": mcc.__version__, "Python": python_version().rpartition(".")[0]}
+    libraries = {name.split(".")[0] for name in names}
+    for name in sorted(libraries and libraries | {"numpy", "sklearn"}):
+        if isinstance(version := getattr(sys.modules.get(name), "__version__", None), str):
+            found[name] = version
+    return found
 
 
 def files_named_in(modules: dict[str, bytes], folder: Path) -> dict[str, Path]:
@@ -99,18 +98,15 @@ def check_python(contents: Contents, where: str) -> None:
     """A closure is pickled as bytecode, which another version of Python could crash on."""
     then = contents.about.made_by.get("Python")
     has_bytecode = any(b"CodeType" in each for each in contents.stored.pickles)
-    if has_bytecode and then != python_version().rpartition(".")[0]:
+    if has_bytecode and then != versions([])["Python"]:
         raise InputError(
             f"{where} holds a function of its outside code that only Python {then} can run. "
             "Open it with that version, or run `mcc fit` again."
         )
 
 
-def other_versions(made_by: dict[str, str]) -> list[str]:
-    """Name the libraries that the pickles were made with, where this Python has others or none."""
-    other = dict(made_by)
-    for name, then in made_by.items():
-        with suppress(metadata.PackageNotFoundError):
-            if name in ("mcc", "Python") or metadata.version(name) == then:
-                del other[name]
-    return [f"{name} {then}" for name, then in other.items()]
+def other_versions(about: About) -> str:
+    """Name the libraries that it was saved with, of which this process has others or none."""
+    now = versions(about.outside)
+    other = {name: then for name, then in about.made_by.items() if now.get(name) != then}
+    return listed([f"{name} {other[name]}" for name in other if name not in ("mcc", "Python")])

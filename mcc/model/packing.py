@@ -24,7 +24,7 @@ def about_of(recipe: Recipe, dataset: Dataset, cuts: list[float] | None, label_t
     choice, outside = recipe.choice, recipe.outside
     return About(
         choice.full_name, dataset.name, len(dataset.y), choice.metric, str(dataset.y.name), cuts,
-        label_type, versions(outside), outside,
+        label_type, versions([]), outside,
     )  # fmt: skip
 
 
@@ -50,8 +50,9 @@ def _with_outside_code(
         stored = StoredPredictor.of(predictor, folder)
         expected = predictor.probabilities(rows)
     if not stored.pickles:  # Only the fit needed it, as with a search's metric.
-        about = replace(about, outside=[], made_by=versions([]))
+        about = replace(about, outside=[])
         return TrainedModel(about, stored.predictor(), Contents(about, stored))
+    about = replace(about, made_by=versions(about.outside))
     is_random = not np.allclose(first, expected, atol=1e-5)
     fault = "predicts otherwise"
     for files in _files_to_try(modules, Path(folder), Path(folder, dataset.source)):
