@@ -45,7 +45,7 @@ def merge_pairs(
     rows = pd.DataFrame()
     splits: list[list[Ints]] = []
     for train, test in pairs:
-        pair = _stacked(train, test)
+        pair = stacked(train, test)
         if splits:
             rows, places = _united(rows, pair)
         else:
@@ -64,7 +64,7 @@ def merge_pairs(
 
 def _united(known: pd.DataFrame, pair: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
     """Add the pair's new rows to the known ones, and return where each of its rows is."""
-    both = _stacked(known, pair)
+    both = stacked(known, pair)
     content = np.zeros(len(both), dtype=np.int64)
     for _, column in both.items():
         values = pd.factorize(column)[0] + 1
@@ -75,7 +75,8 @@ def _united(known: pd.DataFrame, pair: pd.DataFrame) -> tuple[pd.DataFrame, Ints
     return both[~is_of_pair | (places >= len(known))], places[is_of_pair]
 
 
-def _stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """Put one table below another. Its new categories follow those of the first."""
     dtypes = {
         name: pd.CategoricalDtype(
             list(dict.fromkeys([*column.cat.categories, *second[name].cat.categories]))

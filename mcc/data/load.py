@@ -3,17 +3,27 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mcc.common.errors import InputError, notice
+from mcc.common.arrays import Ints
+from mcc.common.errors import InputError, in_pythons_terms, notice
+from mcc.common.prose import listed
 from mcc.data.dataset import Dataset, is_nominal
+from mcc.data.formats.numerals import is_number
 from mcc.data.formats.table import ParsedFile, find_column, number_as_label
-from mcc.data.given import merge_pairs, splits_of_column
+from mcc.data.given import merge_pairs, splits_of_column, stacked
+from mcc.data.matching import in_one_case
+from mcc.data.new_rows.blocks import read_blocks
+from mcc.data.new_rows.columns import ColumnMatcher, required_positions
+from mcc.data.notation import Notation
 from mcc.data.read import read_table
+from mcc.data.schema import Column, Schema
+from mcc.data.sources.memory import as_categories
 from mcc.data.sources.paths import DataSource, find_one_source
 from mcc.data.spec import DatasetEntry
 
@@ -25,11 +35,14 @@ class _UsedColumns(NamedTuple):
     target: str
     group: str | None
     fold: str | None
+    time: str | None
 
 
+@in_pythons_terms()
 def load_dataset(
-    path: str | os.PathLike[str], target: str | None = None
-) -> tuple[pd.DataFrame, pd.Series]:
+    path: str | os.PathLike[str], target: str | None = None, *, encoding: str | None = None,
+    label_case: Literal["merge", "keep"] = "merge",
+) -> tuple[pd.DataFrame, pd.Series]:  # fmt: skip
     """Read a data file of any format, or `builtin:NAME`, `public:NAME` or `openml:ID`.
 
     Returns the features, whose columns are float64 or categorical, and the labels, as
@@ -38,7 +51,10 @@ def load_dataset(
     """
     if not os.fspath(path):
         raise InputError("The path is empty. Name a data file.")
-    dataset = load_one(DatasetEntry(path=os.fspath(path), target=target or None))
+    entry = DatasetEntry(
+        path=os.fspath(path), target=target or None, encoding=encoding, label_case=label_case
+    )
+    dataset = load_one(entry)
     return dataset.X, dataset.y
 
 
@@ -50,7 +66,8 @@ def load_one(entry: DatasetEntry, base: Path = Path()) -> Dataset:
 
 def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Dataset:
     where = source.label
-    table = read_table(source, entry.target, [*entry.drop, *filter(None, [entry.group])])
+    as_text = [name for name in [*entry.drop, entry.group] if name and name != entry.time]
+    table = read_table(source, entry.target, as_text, encoding=entry.encoding)
     names = list(table.frame)
     target = find_column(entry.target or table.target, names, where)
     if not entry.target and table.stated_target not in (None, target):
@@ -58,13 +75,14 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
             f"{where}: took '{target}' for the target, but its CLASSINDEX comment says "
             f"'{table.stated_target}'. Choose one with `target`."
         )
-    group = find_column(entry.group, names, where) if entry.group else None
-    fold = find_column(entry.fold, names, where) if entry.fold else None
+    group, fold, time = (
+        each and find_column(each, names, where) for each in (entry.group, entry.fold, entry.time)
+    )
     left_out = {find_column(each, names, where) for each in entry.non_features}
-    if target in left_out:
+    if target in left_out or target == time:
         raise InputError(
-            f"{where}: '{target}' is the target, so it cannot be dropped or be the group or the "
-            "fold. Name the column of labels with `target`."
+            f"{where}: '{target}' is the target, so it cannot be dropped or be the group, the "
+            "fold or the time. Name the column of labels with `target`."
         )
     features = [each for each in names if each not in left_out and each != target]
     if not features:
@@ -72,10 +90,15 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
             f"{where} has no column to learn from, only the target '{target}'. "
             "Check `drop`, and the file's separator."
         )
-    roles = _UsedColumns(features, target, group, fold)
+    roles = _UsedColumns(features, target, group, fold, time)
     frame, given = _checked_rows(table, roles, where), None
+    unnamed = [] if table.has_names else names
+    notation = Notation(table.mark, table.numbers, {}, target, unnamed, table.units).with_text_of(
+        frame[list(dict.fromkeys([*features, time or features[0]]))], entry.dates
+    )
     if entry.file_pairs:
-        frame, given = merge_pairs(_read_pairs(entry, base, frame, len(table.frame), roles), where)
+        pairs = _read_pairs(entry, base, frame, len(table.frame), roles, notation)
+        frame, given = merge_pairs(pairs, where)
     elif fold:
         given = splits_of_column(frame[fold], where)
         if group and (n_folds := frame.groupby(group, observed=True)[fold].nunique()).max() > 1:
@@ -83,9 +106,38 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
                 f"{where}: the group '{n_folds.idxmax()}' is in several folds. "
                 "Keep each group in one fold, or remove `group`."
             )
-    # Groups are numbered as they first appear, so that their spelling does not matter.
-    groups = pd.factorize(frame[group])[0].astype(np.int64) if group else None
-    return Dataset(name, where, frame[features], frame[target], groups, given)
+    is_declared = table.declares_values or source.scheme in ("public", "openml")
+    labels = frame[target]
+    if entry.label_case == "merge" and not is_declared:
+        labels = in_one_case(labels, where)
+    return Dataset(
+        name, where, frame[features], labels, _groups(frame[group], where) if group else None, given,
+        times=_time_ranks(frame[time], notation, where) if time else None,
+        family=entry.family, notation=notation,
+    )  # fmt: skip
+
+
+def _groups(column: pd.Series, where: str) -> Ints:
+    """Number the groups as they first appear, so that their spelling does not matter."""
+    if n_gaps := column.isna().sum():
+        notice(f"{where}: rows with no '{column.name}' ({n_gaps:,}) count as one group.")
+    return pd.factorize(column, use_na_sentinel=False)[0].astype(np.int64)
+
+
+def _time_ranks(column: pd.Series, notation: Notation, where: str) -> Ints:
+    try:
+        instants = notation.instants(column, lambda _: where)
+    except InputError:
+        if column.name in notation.dates:
+            raise
+        raise InputError(
+            f"{where}: the time column '{column.name}' holds neither dates nor numbers. "
+            "Write its dates as 2024-12-31, or name another."
+        ) from None
+    if n_gaps := np.isnan(instants).sum():
+        notice(f"{where}: rows with no '{column.name}' ({n_gaps:,}) count as the earliest.")
+    ranks = np.unique(np.where(np.isnan(instants), -np.inf, instants), return_inverse=True)[1]
+    return ranks.astype(np.int64)
 
 
 def _as_text(column: pd.Series) -> pd.Series:
@@ -96,6 +148,18 @@ def _as_text(column: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, names), column.index)
 
 
+def _report_unlabelled(n_labelled: int, n_rows: int, target: str, where: str) -> None:
+    if not n_labelled:
+        raise InputError(
+            f"{where}: no row has a label in '{target}'. Choose another column with `target`."
+        )
+    if n_labelled < n_rows:
+        notice(
+            f"{where}: dropped {n_rows - n_labelled:,} of {n_rows:,} rows, "
+            f"which have no label in '{target}'."
+        )
+
+
 def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.DataFrame:
     """Return the labelled rows, with labels, groups and folds as text."""
 
@@ -103,19 +167,12 @@ def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.Data
         line = f", line {table.lines[row]}" if table.lines else ""
         return f"{where}{line} (data row {row + 1})"
 
-    features, target, group, fold = roles
+    features, target, group, fold, time = roles
     as_text = list(dict.fromkeys(name for name in (target, group, fold) if name is not None))
-    frame = table.frame[[*features, *as_text]]
+    frame = table.frame[list(dict.fromkeys([*features, *as_text, time or target]))]
     is_labelled = frame[target].notna()
-    if not is_labelled.any():
-        raise InputError(
-            f"{where}: no row has a label in '{target}'. Choose another column with `target`."
-        )
+    _report_unlabelled(int(is_labelled.sum()), len(frame), target, where)
     if not is_labelled.all():
-        notice(
-            f"{where}: dropped {(~is_labelled).sum():,} of {len(frame):,} rows, "
-            f"which have no label in '{target}'."
-        )
         frame = frame[is_labelled]
     for name, column in frame.items():
         if not is_nominal(column) and (is_infinite := np.isinf(column.to_numpy())).any():
@@ -123,12 +180,11 @@ def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.Data
                 f"{place(frame.index[is_infinite.argmax()])}: column '{name}' holds an infinite "
                 "value. Write a finite number or ? there, or drop the column."
             )
-    for role, column_name in ("group", group), ("fold", fold):
-        if column_name and frame[column_name].hasnans:
-            raise InputError(
-                f"{place(frame[column_name].isna().idxmax())}: the {role} column '{column_name}' "
-                f"is empty. Give every row a {role}."
-            )
+    if fold and frame[fold].hasnans:
+        raise InputError(
+            f"{place(frame[fold].isna().idxmax())}: the fold column '{fold}' is empty. "
+            "Give every row a fold."
+        )
     frame = frame.copy(deep=False)
     for name in as_text:
         frame[name] = _as_text(frame[name])
@@ -136,43 +192,51 @@ def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.Data
 
 
 def _read_pairs(
-    entry: DatasetEntry, base: Path, first: pd.DataFrame, n_read: int, roles: _UsedColumns
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    entry: DatasetEntry, base: Path, first: pd.DataFrame, n_read: int, roles: _UsedColumns,
+    notation: Notation,
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:  # fmt: skip
     """Yield the training and test rows of each pair of files, given the first training file's."""
+    columns = [
+        Column(str(name), list(cells.cat.categories) if is_nominal(cells) else None)
+        for name, cells in first.items()
+    ]
+    # Dates that leave their order open are refused later, unless they are read as categories.
+    settled = {name: each for name, each in notation.dates.items() if each.order}
+    schema = Schema(columns, [], replace(notation, dates=settled))
 
     def read(path: str) -> pd.DataFrame:
         nonlocal n_read
-        rows, n_rows = _rows_like(first, find_one_source(path, base), roles)
+        rows, n_rows = _later_rows(path, schema, entry.encoding, base)
         rows.index += n_read
         n_read += n_rows
         return rows
 
     for place, pair in enumerate(entry.file_pairs):
         train, test = read(pair.train) if place else first, read(pair.test)
-        if roles.group and (shared := set(train[roles.group]) & set(test[roles.group])):
+        if roles.group and (shared := set(train[roles.group].dropna()) & set(test[roles.group])):
             raise InputError(
                 f"{pair.test}: the group '{min(shared)}' is in the training file too. "
                 "Keep each group in one file, or remove `group`."
             )
+        labels = set(test[roles.target])
+        if labels.isdisjoint(train[roles.target]) and not all(map(is_number, labels)):
+            raise InputError(
+                f"{pair.test}: none of its labels ({listed(sorted(labels), 3)}) is a class of "
+                f"{pair.train}. Spell them alike."
+            )
         yield train, test
 
 
-def _rows_like(
-    first: pd.DataFrame, source: DataSource, roles: _UsedColumns
+def _later_rows(
+    path: str, schema: Schema, encoding: str | None, base: Path
 ) -> tuple[pd.DataFrame, int]:
-    """Read a further file with the columns of the first. Also count its rows, labelled or not."""
-    where = source.label
-    nominal = [name for name, column in first.items() if is_nominal(column)]
-    table = read_table(source, roles.target, nominal).with_omitted(roles.features)
-    own_names = [find_column(name, table.frame.columns, where) for name in first]
-    aligned = replace(table, frame=table.frame[own_names].set_axis(first.columns, axis=1))
-    rows = _checked_rows(aligned, roles, where)
-    for name in roles.features:
-        if is_nominal(first[name]):
-            rows[name] = _as_text(rows[name])
-        elif is_nominal(rows[name]):
-            raise InputError(
-                f"{where}: column '{name}' holds text, but numbers in the training file. "
-                "Correct it, or drop the column."
-            )
-    return rows, len(table.frame)
+    """Read a further file's labelled rows as the first was read. Also count all its rows."""
+    matcher, target, parts, n_rows = ColumnMatcher(schema), schema.notation.target, [], 0
+    for block in read_blocks(path, schema, encoding, base=base):
+        (place,) = required_positions([target], list(block.frame), block.where)
+        is_labelled = as_categories(block.frame.iloc[:, place]).codes >= 0
+        rows = matcher.conformed(block.take(is_labelled))
+        parts.append(rows.set_axis(n_rows + np.flatnonzero(is_labelled)))
+        n_rows += len(is_labelled)
+    _report_unlabelled(sum(map(len, parts)), n_rows, target, block.where)
+    return reduce(stacked, parts), n_rows

@@ -6,11 +6,16 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mcc.common.arrays import Ints
+from mcc.common.errors import notice
+from mcc.common.prose import listed
 from mcc.data.formats.table import cell_text
 
 Value = str | int | float | bool
+
+_SLIPS = 5
 
 
 def plain(value: Any) -> Value:
@@ -37,7 +42,8 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
     """Return each value's place among the `known` ones, or -1.
 
     1, 1.0 and "1" are the same, since a gap or a file changes a column's type. The texts "7" and
-    "007" differ. A value that could be either of two known ones is neither.
+    "007" differ. Letter case counts only where it tells two known values apart. A value that
+    could be either of two known ones is neither.
     """
     exact = {str(each): place for place, each in enumerate(known)}
 
@@ -45,7 +51,7 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
     def alike() -> dict[Any, list[int]]:
         places = defaultdict(list)
         for place, text in enumerate(map(cell_text, known)):
-            for key in {text, _meaning(text)} - {None}:
+            for key in {text, (text.casefold(),), _meaning(text)} - {None}:
                 places[key].append(place)
         return places
 
@@ -53,11 +59,46 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
         if str(value) in exact:
             return exact[str(value)]
         text = cell_text(value)
-        found = alike().get(text) or [
-            place
-            for place in alike().get(_meaning(text), ())
-            if _is_retyped(value) or _is_retyped(known[place])
-        ]
+        found = (
+            alike().get(text)
+            or alike().get((text.casefold(),))
+            or [
+                place
+                for place in alike().get(_meaning(text), ())
+                if _is_retyped(value) or _is_retyped(known[place])
+            ]
+        )
         return found[0] if len(found) == 1 else -1
 
     return np.array([place_of(value) for value in values], dtype=np.int64)
+
+
+def _is_restyled(one: str, other: str) -> bool:
+    """Oak, oak and OAK are one word. Case means something in a and A, Aa and AA, hid and hId."""
+    are_capitalised_apart = any(
+        a[0] != b[0] for a, b in zip(one.split(), other.split(), strict=False)
+    )
+    return len(one) > 2 and (are_capitalised_apart or one.isupper() or other.isupper())
+
+
+def in_one_case(labels: pd.Series, where: str) -> pd.Series:
+    """Give labels that differ only in letter case the commonest of their spellings."""
+    counts = labels.value_counts(sort=False)
+    spellings = defaultdict(list)
+    for label in sorted(counts.index[counts > 0], key=lambda each: (-counts[each], each)):
+        spellings[label.casefold()].append(label)
+    merged = {
+        other: usual
+        for usual, *others in spellings.values()
+        for other in others
+        if counts[other] < _SLIPS or _is_restyled(usual, other)
+    }
+    if not merged:
+        return labels
+    changes = listed([f"'{other}' as '{usual}'" for other, usual in merged.items()], 3)
+    notice(
+        f"{where}: read the label {changes}. If they are different classes, give the data set "
+        "`label_case: keep`."
+    )
+    classes = pd.CategoricalDtype(labels.cat.categories.drop(list(merged)))
+    return labels.astype(str).replace(merged).astype(classes)

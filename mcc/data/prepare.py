@@ -11,7 +11,9 @@ from mcc.common.errors import InputError, notice
 from mcc.common.identity import seed_of
 from mcc.data.bins import equal_frequency_bins
 from mcc.data.dataset import ABSENT, TRAIN, Dataset, is_nominal, with_sorted_classes
-from mcc.data.formats.numerals import MISSING_NUMBERS
+from mcc.data.formats.delimited.columns import typed_column
+from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
+from mcc.data.formats.table import RawColumn
 from mcc.data.schema import Schema
 from mcc.data.spec import DatasetEntry, Prepare
 
@@ -37,6 +39,9 @@ def prepare(dataset: Dataset, settings: Prepare, seed: int) -> Dataset:
         class_rows = np.bincount(dataset.labels)[dataset.labels]
         dataset = dataset.take(class_rows >= settings.min_class_rows)
     _check_classes(dataset, settings)
+    if settings.columns == "auto":
+        for name in dataset.notation.dates.keys() & set(dataset.X):
+            dataset.notation.instants(dataset.X[name], lambda _: dataset.source)  # It may ask.
     if settings.impute == "before-split":
         dataset = replace(dataset, X=_filled(dataset.X))
     if settings.deduplicate:
@@ -60,19 +65,22 @@ def _binned(dataset: Dataset, n_bins: int, min_class_rows: int) -> Dataset:
         notice(f"{dataset.source}: dropped {is_missing.sum():,} rows with no number to bin.")
         dataset = dataset.take(~is_missing)
     y = dataset.y.cat.remove_unused_categories()
-    numbers = pd.to_numeric(y.cat.categories.str.replace(",", "."), errors="coerce")
-    is_number = np.isfinite(numbers.to_numpy(float))
-    if not is_number.all():
+    words = RawColumn(y.cat.codes.to_numpy(np.int64), list(y.cat.categories))
+    numbers, written = typed_column(
+        words, str(y.name), dataset.notation.mark, lambda _: dataset.source
+    )
+    if written is None or not np.isfinite(numbers).all():
+        stray = next((word for word in words.spellings if not is_number(word)), words.spellings[-1])
         raise InputError(
-            f"{dataset.source}: bins needs a numeric target, but '{y.name}' holds "
-            f"'{y.cat.categories[~is_number][0]}'. Remove bins, or choose another target."
+            f"{dataset.source}: bins needs a numeric target, but '{y.name}' holds '{stray}'. "
+            "Remove bins, or choose another target."
         )
-    if numbers.nunique() < n_bins:
+    if (n_values := len(np.unique(numbers))) < n_bins:
         raise TooFewRowsError(
-            f"{dataset.source}: '{y.name}' has {numbers.nunique()} distinct values, "
+            f"{dataset.source}: '{y.name}' has {n_values} distinct values, "
             f"too few for {n_bins} bins. Use fewer bins."
         )
-    bins = equal_frequency_bins(numbers.to_numpy(float)[y.cat.codes], n_bins)
+    bins = equal_frequency_bins(numbers, n_bins)
     smallest = np.bincount(bins).min()
     if smallest < min_class_rows:
         raise TooFewRowsError(
@@ -81,7 +89,10 @@ def _binned(dataset: Dataset, n_bins: int, min_class_rows: int) -> Dataset:
         )
     names = [f"bin{number:0{len(str(n_bins))}}" for number in range(1, n_bins + 1)]
     labels = pd.Series(pd.Categorical.from_codes(bins, names), index=y.index, name=y.name)
-    return replace(dataset, y=labels)
+    by_bin = pd.Series(numbers).groupby(bins)
+    cuts = (by_bin.max().to_numpy()[:-1] + by_bin.min().to_numpy()[1:]) / 2
+    notation = replace(dataset.notation, numbers=dataset.notation.numbers | {str(y.name): written})
+    return replace(dataset, y=labels, notation=notation, cuts=cuts.tolist())
 
 
 def _check_classes(dataset: Dataset, settings: Prepare) -> None:
@@ -129,4 +140,10 @@ def fit_schema(dataset: Dataset, settings: Prepare, train: Ints | slice = slice(
     """Fit to the training rows. `before-split` takes all rows and all declared categories."""
     sees_all = settings.impute == "before-split"
     table = dataset.X if sees_all else dataset.X.iloc[train]
-    return Schema.fit(table, dataset.y.cat.categories, declared=sees_all)
+    is_plain = settings.columns == "plain"
+    return Schema.fit(table, dataset.y.cat.categories, sees_all, dataset.notation, is_plain)
+
+
+def schema_key(dataset: Dataset, settings: Prepare) -> str:
+    """Return all that shapes a schema, beyond the rows themselves."""
+    return f"{settings.impute} {settings.columns} {dataset.notation.only(list(dataset.X)).dates}"

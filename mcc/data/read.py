@@ -22,6 +22,7 @@ def open_table(
     target: str | None = None,
     as_text: Sequence[str] = (),
     needs_labels: bool = True,
+    encoding: str | None = None,
 ) -> ParsedFile | str | list[Row]:
     """Read a source that has types. Of any other, return the text or the sheet's rows.
 
@@ -47,10 +48,10 @@ def open_table(
         if arrays.is_npz(content, where):
             return arrays.read_npz(content, where, target, as_text, needs_labels)
         return workbook_rows(content, where)
-    text = files.table_text(content, where)
+    text = files.table_text(content, where, encoding)
     del content
     if is_arff(text):
-        return read_arff(text, where)
+        return read_arff(text, where, () if needs_labels else as_text)
     if arrays.is_libsvm(text):
         return arrays.read_libsvm(text, where, needs_labels)
     return text
@@ -61,12 +62,13 @@ def read_table(
     target: str | None = None,
     as_text: Sequence[str] = (),
     needs_labels: bool = True,
+    encoding: str | None = None,
 ) -> ParsedFile:
     """Read all columns. In a file without types, the target and `as_text` stay as written.
 
     Unless `needs_labels`, `as_text` may be absent, and rows without a label keep their values.
     """
-    table = open_table(source, target, as_text, needs_labels)
+    table = open_table(source, target, as_text, needs_labels, encoding)
     request = Request(source.label, target, as_text, needs_labels)
     if isinstance(table, ParsedFile):
         return table

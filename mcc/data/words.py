@@ -16,7 +16,7 @@ from mcc.data.kinds import IDEOGRAPHS
 FEWEST_ROWS = 3
 """A term or a value of fewer rows is forgotten: it teaches little, and could point to a row."""
 
-_MOST_TERMS, _MOST_TEXTS, _DIRECTIONS = 4000, 20_000, 30
+_MOST_TERMS, _MOST_TEXTS = 4000, 20_000
 _WORD = rf"[{IDEOGRAPHS}]|\b[^\W\d{IDEOGRAPHS}]+\b|[^\w\s]"
 
 
@@ -68,7 +68,7 @@ class Words:
         kept = np.sort(useful[np.argsort(-n_rows[useful], kind="stable")[:_MOST_TERMS]])
         terms, idf = terms[kept], 1 + np.log(counts.sum() / n_rows[kept])
         matrix = sparse.diags_array(np.sqrt(counts)) @ _tf_idf(hashed, terms, idf)
-        _, sizes, directions = randomized_svd(matrix, _DIRECTIONS, random_state=0)
+        _, sizes, directions = randomized_svd(matrix, 30 if by_letters else 50, random_state=0)
         directions = directions[sizes > 1e-6 * sizes[0]]  # The rest are rounding errors.
         return cls(by_letters, terms, idf, np.ascontiguousarray(directions.T, np.float32))
 

@@ -14,7 +14,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
 from mcc.data.folds import DEFAULT_FOLDS, Splitter
+from mcc.data.new_rows.columns import ColumnMatcher
 from mcc.data.schema import Schema
+from mcc.data.sources.memory import check_aligned
 from mcc.predictor.predictor import Predictor
 from mcc.selection.fitting import Tuning
 from mcc.selection.method import Method
@@ -53,6 +55,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     ) -> Tuning:  # fmt: skip
         table = _as_table(self, X)
         validate_data(self, table, y, skip_check_array=True)
+        check_aligned(X, y)
         y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         check_consistent_length(table, y)
         if pd.isna(y).any():
@@ -73,6 +76,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         table = _as_table(self, X)
         validate_data(self, table, reset=False, skip_check_array=True)
+        if (schema := self._predictor.schema).n_values.any():
+            matcher = ColumnMatcher(schema)
+            matcher.count_unseen(pd.DataFrame(table))
+            matcher.give_notices("X")
         return table
 
     def predict_proba(self, X: Any) -> Floats:

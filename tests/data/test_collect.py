@@ -87,13 +87,13 @@ def test_the_filter_says_what_it_left_out_and_why():
     assert [each["what"] for each in found.skipped] == ["iris"] and found.unavailable == 0
 
 
-def test_a_group_is_no_feature_and_must_be_complete(write):
+def test_a_group_is_no_feature_and_its_gaps_are_one_group(write):
     write("a.csv", TABLE)
     dataset = one(path="a.csv", group="site")
     assert (list(dataset.X), list(dataset.groups)) == (["a"], [0, 1, 0, 2])
-    write("a.csv", TABLE + "5,,x\n")
-    with pytest.raises(InputError, match=r"line 6.*group column 'site'"):
-        one(path="a.csv", group="site")
+    write("a.csv", TABLE + "5,,x\n6,,y\n")
+    with pytest.warns(Notice, match="one group"):
+        assert list(one(path="a.csv", group="site").groups) == [0, 1, 0, 2, 3, 3]
 
 
 def test_the_digest_follows_every_part_of_the_content(write):
@@ -119,7 +119,7 @@ def test_a_test_file_is_matched_by_name_and_kept_whole(write):
     ("text", "group", "cause"),
     [
         ("a,class\n1,x\n", None, "no column 'site'"),
-        ("a,site,class\nbig,u,x\n", None, "'a' holds text"),
+        ("a,site,class\nbig,u,x\n", None, "line 2: 'big' is not a number as column 'a'"),
         (TABLE, "site", "'u' is in the training file too"),
     ],
 )

@@ -79,7 +79,7 @@ def read_npz(
             if name in wanted - {matrix_name}
         }
     frame = pd.concat([_numbered(matrix), pd.DataFrame(columns)], axis=1)
-    return ParsedFile(frame, labels_name or "y")
+    return ParsedFile(frame, labels_name or "y", has_names=False)
 
 
 def _array(arrays: Any, name: str, where: str) -> np.ndarray:
@@ -113,7 +113,10 @@ def is_parquet(content: bytes) -> bool:
 def read_parquet(
     content: bytes, where: str, target: str | None, named: Sequence[str]
 ) -> ParsedFile:
-    """Read a Parquet file. The target and the `named` columns become text."""
+    """Read a Parquet file. The target and the `named` columns become text.
+
+    A pandas index is left out, unless it is one of those.
+    """
     try:
         from pyarrow import parquet
     except ImportError:
@@ -130,18 +133,20 @@ def read_parquet(
         _check_size(file.metadata.num_columns, n_values, where)
         limits.UNPACKED_MB.check(sum(each.total_byte_size for each in groups) / MB, where)
         table = file.read().flatten()
-        # pandas stores an unnamed index under such a name.
+        notes = table.schema.pandas_metadata or {}
+        index = [name for name in notes.get("index_columns", []) if isinstance(name, str)]
+        wanted = {matching_column(name, index) for name in filter(None, [target, *named])}
         stored = [
             (normalised(name), column)
             for name, column in zip(table.column_names, table.columns, strict=True)
-            if not name.startswith("__index_level_")
+            if name in wanted or not (name in index or name.startswith("__index_level_"))
         ]
         names = [name for name, _ in stored]
-        target = target or default_target(names)
+        target = target or default_target([name for name in names if name not in index])
         as_text = {matching_column(name, names) for name in named}
         # Only pandas's own notes say that a column of integers holds categories.
-        notes = (table.schema.pandas_metadata or {}).get("columns", [])
-        as_text |= {each["name"] for each in notes if each["pandas_type"] == "categorical"}
+        kinds = {each["name"]: each["pandas_type"] for each in notes.get("columns", [])}
+        as_text |= {name for name, kind in kinds.items() if kind == "categorical"}
         labels = matching_column(target, names)
         frame = pd.concat(
             [
@@ -211,4 +216,4 @@ def read_libsvm(text: str, where: str, needs_labels: bool) -> ParsedFile:
     frame = _numbered(matrix[:, first:].toarray(), first)
     if needs_labels or any(labels):
         frame["class"] = _categories([each[0] if each else None for each in labels])
-    return ParsedFile(frame, "class", omits_zeros=True)
+    return ParsedFile(frame, "class", omits_zeros=True, has_names=False)

@@ -100,12 +100,12 @@ def is_zip(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
-def table_text(content: bytes, where: str) -> str:
+def table_text(content: bytes, where: str, encoding: str | None = None) -> str:
     """Decode a file that should hold a table, and say what it is if it plainly does not."""
     for signature, kind in _OTHER_FORMATS.items():
         if content.startswith(signature):
             raise InputError(f"{where} is {kind}. Save it as CSV, ARFF, .xlsx, Parquet or .npz.")
-    text = normalised(decode(content, where))
+    text = normalised(decode(content, where, encoding))
     if not text or text.isspace():
         raise InputError(f"{where} is empty. Save or download it again.")
     start = text[:2000].lstrip().lower()

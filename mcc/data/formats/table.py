@@ -1,9 +1,8 @@
 """The columns that readers build, and how a column is found by its name."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -36,15 +35,6 @@ class ParsedFile:
     numbers: dict[str, NumberFormat] = field(default_factory=dict)
     """How such a file wrote those columns whose numbers are not plain."""
     units: list[str] = field(default_factory=list)
-
-    def with_omitted(self, expected: Collection[str]) -> "ParsedFile":
-        """Add those of another file's columns that this one leaves out for being zero."""
-        if not self.omits_zeros:
-            return self
-        absent = [n for n in expected if n not in self.frame and re.fullmatch(r"column\d+", n)]
-        return replace(
-            self, frame=self.frame.reindex(columns=[*self.frame, *absent], fill_value=0.0)
-        )
 
 
 class RawColumn(NamedTuple):

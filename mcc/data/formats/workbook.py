@@ -10,9 +10,10 @@ from typing import Any
 from mcc.common import limits
 from mcc.common.errors import InputError, notice
 from mcc.data.formats.archive import opened
-from mcc.data.formats.delimited.rows import Row, StoredNumber
+from mcc.data.formats.delimited.rows import Row
 from mcc.data.formats.files import MB, refusing_damage
-from mcc.data.formats.table import number_as_label
+from mcc.data.formats.numerals import StoredNumber
+from mcc.data.formats.table import cell_text
 from mcc.data.formats.text import normalised
 
 _FORMULA = re.compile(rb"<(\w+:)?f[ >/]")
@@ -93,8 +94,8 @@ def _text(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, float):
-        return StoredNumber(number_as_label(value))
+    if isinstance(value, int | float):
+        return StoredNumber(cell_text(value))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return normalised(str(value)).strip()

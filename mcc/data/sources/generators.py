@@ -32,7 +32,7 @@ def waveform() -> Generated:
     rng = RandomState(1)
     waves = np.maximum(6 - np.abs(np.arange(1, 22) - np.array([[11], [15], [7]])), 0)
     labels = rng.randint(3, size=5000)
-    first, second = np.array([[0, 1], [0, 2], [1, 2]])[labels].T
+    first, second = np.array([[1, 2], [0, 2], [0, 1]])[labels].T
     blend = rng.uniform(size=(len(labels), 1))
     signal = blend * waves[first] + (1 - blend) * waves[second]
     return _numbered(signal + rng.normal(size=signal.shape)), labels

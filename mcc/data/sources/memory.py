@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 from scipy import sparse
 
 from mcc.common.errors import InputError
 from mcc.data.formats.numerals import BLANKS
-from mcc.data.formats.table import ParsedFile, cell_text
+from mcc.data.formats.table import ParsedFile, as_floats, cell_text, holds_numbers
 
 _TABLES: ContextVar[Mapping[str, pd.DataFrame]] = ContextVar("tables")
 
@@ -47,11 +46,6 @@ def as_frame(X: Any, where: str) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=names).infer_objects()
 
 
-def holds_numbers(column: pd.Series) -> bool:
-    numeric = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-    return types.infer_dtype(column.dropna()) in numeric
-
-
 def as_categories(column: pd.Series) -> pd.Categorical:
     """Return the values as text: in their declared order if they have one, or else sorted."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -63,6 +57,17 @@ def as_categories(column: pd.Series) -> pd.Categorical:
         categories = pd.Index(sorted(set(texts) - set(BLANKS)), dtype=str)
     places = np.append(categories.get_indexer(pd.Index(texts, dtype=str)), -1)
     return pd.Categorical.from_codes(places[codes], categories)
+
+
+def check_aligned(X: Any, y: Any, where: str = "") -> None:
+    """Rows are joined by position, which is wrong if only one of the two was sorted or shuffled."""
+    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)):
+        return
+    if not X.index.equals(y.index) and X.index.isin(y.index).all() and y.index.isin(X.index).all():
+        raise InputError(
+            f"{where}X and y have the same index in different orders, so rows would get the wrong "
+            "labels. Give y.loc[X.index], or y.to_numpy() if the positions do match."
+        )
 
 
 def labelled_table(X: Any, y: Any, where: str) -> pd.DataFrame:
@@ -78,6 +83,7 @@ def labelled_table(X: Any, y: Any, where: str) -> pd.DataFrame:
             f"{where}: X has {len(frame):,} rows, but y has the shape {np.shape(y)}. "
             "Give one label for each row."
         )
+    check_aligned(X, y, f"{where}: ")
     labels = pd.Series(y)
     target = "class" if labels.name is None else str(labels.name)
     classes = as_categories(labels)
@@ -88,9 +94,7 @@ def labelled_table(X: Any, y: Any, where: str) -> pd.DataFrame:
     while target in frame:
         target += "_"
     columns = {
-        name: column.to_numpy(float, na_value=np.nan)
-        if holds_numbers(column)
-        else as_categories(column)
+        name: as_floats(column) if holds_numbers(column) else as_categories(column)
         for name, column in frame.items()
     }
     return pd.DataFrame(columns | {target: classes})

@@ -6,6 +6,7 @@ also finds the line of an error.
 
 import csv
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,11 @@ class _BadWord(Exception):
     """A value does not fit its attribute. Carries the value as written, and the message."""
 
 
-def read_arff(text: str, where: str) -> ParsedFile:
+def read_arff(text: str, where: str, as_text: Collection[str] = ()) -> ParsedFile:
     header = syntax.read_header(text, where)
+    for place, each in enumerate(header.attributes if as_text else ()):
+        if each.kind == "numeric" and each.name in as_text:
+            header.attributes[place] = Attribute(each.name, "text")
     lines = None
     columns = _columns_in_bulk(text, header.body_start, header.attributes)
     if columns is None and (masked := _masked(text[header.body_start :])):
@@ -38,7 +42,9 @@ def read_arff(text: str, where: str) -> ParsedFile:
     pairs = zip(header.attributes, columns, strict=True)
     named = {each.name: column for each, column in pairs if each.name not in header.unused}
     stated = syntax.stated_target(text[: header.body_start], list(named))
-    return ParsedFile(pd.DataFrame(named, copy=False), header.target, lines, stated)
+    return ParsedFile(
+        pd.DataFrame(named, copy=False), header.target, lines, stated, declares_values=True
+    )
 
 
 def _number(word: str, attribute: Attribute) -> float:

@@ -21,7 +21,7 @@ _WEKA_QUOTED = re.compile(r"(?m)(?:^|(?<=,))'(?:[^'\\\n]|\\.)*'(?=,|$)")
 _NUMERALS = re.compile(r"[-+\N{MINUS SIGN}\d.,eE%±()/*\s]+")
 
 
-def read_cells(path: Path) -> list[Row]:
+def read_cells(path: Path, encoding: str | None = None) -> list[Row]:
     """Return the table's rows, header first, each with its line and all of one width.
 
     Titles, notes and empty rows are left out, and decimal commas become points.
@@ -31,7 +31,7 @@ def read_cells(path: Path) -> list[Row]:
     if files.is_zip(content):
         header, *body = table_rows(workbook_rows(content, where), where, is_sheet=True)
     else:
-        text = files.table_text(content, where)
+        text = files.table_text(content, where, encoding)
         if is_arff(text):
             return frame_rows(read_arff(text, where).frame)
         if text.startswith("Key_Dataset,"):

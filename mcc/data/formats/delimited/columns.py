@@ -8,7 +8,14 @@ import pandas as pd
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import shortened
-from mcc.data.formats.numerals import BLANKS, MISSING_NUMBERS, is_number, parse_number, unit_sign
+from mcc.data.formats.numerals import (
+    BLANKS,
+    MISSING_NUMBERS,
+    NumberFormat,
+    is_number,
+    parse_number,
+    unit_sign,
+)
 from mcc.data.formats.table import RawColumn
 
 # So many distinct numbers are measurements, and so few words among them are slips.
@@ -21,11 +28,11 @@ def text_column(words: RawColumn) -> pd.Categorical:
 
 def typed_column(
     words: RawColumn, name: str, mark: str | None, place: Callable[[int], str]
-) -> Floats | pd.Categorical:
+) -> tuple[Floats, NumberFormat] | tuple[pd.Categorical, None]:
     """`mark` is the file's decimal mark, if known; `place` describes where a row is."""
-    known = [word for word in words.spellings if word not in MISSING_NUMBERS]
+    text, known = words, [word for word in words.spellings if word not in MISSING_NUMBERS]
     if not known and {"None", "none"} & set(words.spellings):
-        return text_column(words)
+        return text_column(text), None
     if unit := _common_unit(known):
         notice(f"{place(words.first_row(known[0]))}: read column '{name}' as numbers of {unit}.")
         words = RawColumn(words.codes, [word.removesuffix(f" {unit}") for word in words.spellings])
@@ -42,11 +49,11 @@ def typed_column(
                 f"{problem} may be a range or a grade, so the column is read as categories. "
                 "If it is a negative number, put the sign first."
             )
-            return text_column(words)
+            return text_column(text), None
     readings = {each: numbers for each in ".," if (numbers := _read(known, each)) is not None}
     if not readings:
         _report_stray_words(words, known, name, mark or ".", place)
-        return text_column(words)
+        return text_column(text), None
     if len(readings) == 2 and mark is None:
         for word in known:
             if "," in word and readings["."][word] != readings[","][word]:
@@ -55,9 +62,12 @@ def typed_column(
                     "could mark decimals or thousands. Save numbers with a decimal point and "
                     "without grouping."
                 )
-    numbers = readings[mark] if mark in readings else next(iter(readings.values()))
-    _refuse_mixed_scales(words, numbers, name, place)
-    return words.as_numbers([numbers.get(word) for word in words.spellings])
+    own_mark = mark if mark and mark in readings else next(iter(readings))
+    numbers, characters = readings[own_mark], set("".join(known))
+    sign = _common_sign(words, numbers, name, place) if unit_sign("".join(characters)) else ""
+    is_grouped = bool(characters & {".", ","} - {own_mark})
+    written = NumberFormat(own_mark, unit or sign, is_grouped, bool(dashed))
+    return words.as_numbers([numbers.get(word) for word in words.spellings]), written
 
 
 def _are_debits(dashed: list[str], known: list[str]) -> bool:
@@ -67,12 +77,10 @@ def _are_debits(dashed: list[str], known: list[str]) -> bool:
     return are_amounts and is_only_sign and len(dashed) < len(known)
 
 
-def _refuse_mixed_scales(
+def _common_sign(
     words: RawColumn, numbers: dict[str, float], name: str, place: Callable[[int], str]
-) -> None:
+) -> str:
     """Beside 5%, a bare 6 could be 6% or 600%. Beside $5 it is $6, but €6 is not."""
-    if not unit_sign("".join(set("".join(numbers)))):
-        return
     examples = {unit_sign(word): word for word in reversed(numbers) if numbers[word]}
     if "%" not in examples:
         examples.pop("", None)
@@ -82,6 +90,7 @@ def _refuse_mixed_scales(
             f"{place(words.first_row(second))}: column '{name}' has both '{first}' and '{second}', "
             "which may be on different scales. Write all its numbers alike, or drop the column."
         )
+    return next(iter(examples), "")
 
 
 def _common_unit(cells: list[str]) -> str | None:

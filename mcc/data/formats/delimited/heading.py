@@ -6,8 +6,8 @@ import pandas as pd
 
 from mcc.common.errors import InputError, notice
 from mcc.data.formats.delimited.layout import looks_like_data
-from mcc.data.formats.delimited.rows import Row, StoredNumber
-from mcc.data.formats.numerals import MISSING_NUMBERS, decimal_mark, is_number
+from mcc.data.formats.delimited.rows import Row
+from mcc.data.formats.numerals import MISSING_NUMBERS, StoredNumber, decimal_mark, is_number
 from mcc.data.formats.table import default_target, find_column
 
 _SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_CELLS = 500, 1000, 10_000
@@ -24,6 +24,7 @@ class Heading:
     n_rows: int
     """How many rows lie above the data: none, the names, or the names and their units."""
     mark: str | None
+    units: list[str]
 
 
 def read_heading(rows: list[Row], separator: str | None, target: str | None, where: str) -> Heading:
@@ -52,7 +53,8 @@ def read_heading(rows: list[Row], separator: str | None, target: str | None, whe
     sample = rows[n_rows:_SAMPLE_ROWS][: max(10, _SAMPLE_CELLS // len(names))]
     columns = zip(names, zip(*(row.cells for row in sample), strict=True), strict=True)
     features = [cells for name, cells in columns if name != target]
-    return Heading(names, target, n_rows, file_mark(features[:_SAMPLE_COLUMNS], separator))
+    units = sorted(set(below[0].cells)) if n_rows > 1 else []
+    return Heading(names, target, n_rows, _file_mark(features[:_SAMPLE_COLUMNS], separator), units)
 
 
 def _has_header(top: Row, below: list[Row], target: str | None) -> bool:
@@ -83,11 +85,11 @@ def _is_units(row: Row, below: list[Row], target_position: int) -> bool:
     return has_units and is_placeholder and not is_class
 
 
-def file_mark(features: list[tuple[str, ...]], separator: str | None) -> str | None:
+def _file_mark(features: list[tuple[str, ...]], separator: str | None) -> str | None:
     mark = decimal_mark(features)
     if separator is None:
-        has_stored = any(isinstance(cell, StoredNumber) for cells in features for cell in cells)
-        return "." if has_stored else mark or "."
+        stored = (cell for cells in features for cell in cells if isinstance(cell, StoredNumber))
+        return "." if any("." in cell for cell in stored) else mark or "."
     # Semicolons are what spreadsheets write where the comma marks decimals.
     if mark is None and separator == ";":
         has_points = any("." in cell and is_number(cell) for cells in features for cell in cells)

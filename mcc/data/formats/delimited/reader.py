@@ -30,7 +30,7 @@ from mcc.data.formats.delimited.rows import (
     rows_to_sample,
     split_rows,
 )
-from mcc.data.formats.numerals import BLANKS, MISSING_NUMBERS
+from mcc.data.formats.numerals import BLANKS, MISSING_NUMBERS, NumberFormat
 from mcc.data.formats.table import ParsedFile, RawColumn, find_column, matching_column
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average):?")
@@ -95,14 +95,21 @@ def _typed(
     is_unlabelled = _is_blank(named[heading.target], BLANKS) & request.needs_labels
     as_text = request.text_columns(heading)
     typed: dict[str, object] = {}
+    numbers = {}
     for name, column in named.items():
         if not isinstance(column, RawColumn):
             typed[name] = column
         elif name in as_text:
             typed[name] = text_column(column.blanked(is_unlabelled))
         else:
-            typed[name] = typed_column(column.blanked(is_unlabelled), name, heading.mark, place)
-    return ParsedFile(pd.DataFrame(typed, copy=False), heading.target, lines)
+            words = column.blanked(is_unlabelled)
+            typed[name], written = typed_column(words, name, heading.mark, place)
+            if written and written != NumberFormat(heading.mark or "."):
+                numbers[name] = written
+    return ParsedFile(
+        pd.DataFrame(typed, copy=False), heading.target, lines, has_names=heading.n_rows > 0,
+        mark=heading.mark, numbers=numbers, units=heading.units,
+    )  # fmt: skip
 
 
 def _is_blank(column: RawColumn | Floats, blanks: Sequence[str] = ("",)) -> Bools:

@@ -30,10 +30,6 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class StoredNumber(str):
-    """A cell that a workbook holds as a number, so that its point surely marks decimals."""
-
-
 def lines_of(text: str) -> Iterator[str]:
     """Yield lines with their ends, without copying a large text."""
     return (match[0] for match in re.finditer(r".*\n|.+", text))

@@ -1,12 +1,13 @@
-"""Reading a file to label, in blocks.
+"""Reading a later file, in blocks.
 
-A data set's reader must guess its header and types, and leaves out rows that look like notes.
-Here the model knows the names and types, and every row of the table must come through.
+A training file's reader must guess its header and types, and leaves out rows that look like notes.
+Here the schema knows the names and types, and every row of the table must come through.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -15,18 +16,24 @@ import pandas as pd
 
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
-from mcc.data.dataset import Dataset, is_nominal
-from mcc.data.formats.delimited.heading import file_mark
 from mcc.data.formats.delimited.layout import has_row_names, is_note
 from mcc.data.formats.delimited.rows import SPACES, Row, find_separator, split_rows
-from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
+from mcc.data.formats.numerals import MISSING_NUMBERS, decimal_mark
 from mcc.data.formats.table import ParsedFile, loosely
+from mcc.data.new_rows.columns import Block, positions
+from mcc.data.notation import Notation
 from mcc.data.read import open_table
+from mcc.data.schema import Schema
 from mcc.data.sources.paths import find_one_source
-from mcc.model.columns import Block, positions
-from mcc.model.fitted import block_rows
 
+_UNIT = re.compile(r"[(\[][^\d$€£¥].*[)\]]")
+_MOST_ROWS, _MOST_CELLS = 10_000, 1_000_000
 _SAMPLE_ROWS = 100
+
+
+def block_rows(n_columns: int) -> int:
+    """Say how many rows to read and predict at once."""
+    return max(1, min(_MOST_ROWS, _MOST_CELLS // n_columns))
 
 
 def _names(row: Row) -> list[str]:
@@ -73,10 +80,10 @@ def _with_empty_rows(rows: list[Row]) -> Iterator[Row]:
         yield Row(line, [*by_line.get(line, []), *[""] * width][:width])
 
 
-def _is_units(row: Row, numeric: Iterable[int]) -> bool:
-    cells = [row.cells[place] for place in numeric if place < len(row.cells)]
-    words = [cell for cell in cells if cell not in MISSING_NUMBERS]
-    return len(words) > 1 and not any(is_number(cell.partition(" ")[0]) for cell in row.cells)
+def _is_units(row: Row, numeric: Iterable[int], notation: Notation) -> bool:
+    """Units are those that the training file had, or else stand in brackets, as in (mm)."""
+    cells = {row.cells[place] for place in numeric if place < len(row.cells)} - MISSING_NUMBERS
+    return bool(cells) and all(cell in notation.units or _UNIT.fullmatch(cell) for cell in cells)
 
 
 def _body(rows: Iterable[Row], header: Row | None, width: int, where: str) -> Iterator[Row]:
@@ -104,23 +111,25 @@ def _body(rows: Iterable[Row], header: Row | None, width: int, where: str) -> It
         notice(f"{where}: took line {lines} for a note or a repeated header, with no prediction.")
 
 
-def _unnamed_columns(width: int, trained: Dataset, where: str) -> list[str]:
+def _unnamed_columns(width: int, features: list[str], notation: Notation, where: str) -> list[str]:
     """Name the columns of a file that, like the training file, has no header."""
-    if width == trained.X.shape[1]:
-        return list(trained.X)
-    notice(f"{where} has no header, so its {width} columns are taken to lie as in training.")
-    return [f"column{n}" for n in range(1, width + 1)]
+    unlabelled = [name for name in notation.unnamed if name != notation.target]
+    for names in features, unlabelled, notation.unnamed:
+        if len(names) == width:
+            return names
+    raise InputError(
+        f"{where} has no header and {width} columns. Give it the {len(notation.unnamed)} columns "
+        f"of the training file, with or without the labels, or just the model's {len(features)}."
+    )
 
 
-def _untyped_blocks(
-    rows: Iterator[Row], separator: str | None, trained: Dataset, where: str
-) -> Iterator[Block]:
-    features, sample = list(trained.X), list(islice(rows, _SAMPLE_ROWS))
+def _untyped_blocks(rows: Iterator[Row], schema: Schema, where: str) -> Iterator[Block]:
+    features, sample = [each.name for each in schema.columns], list(islice(rows, _SAMPLE_ROWS))
     n_named, place = _header(sample, features)
     header = None
-    if not n_named and all(re.fullmatch(r"column\d+", name) for name in features):
+    if not n_named and schema.notation.unnamed:
         first = next((row for row in sample if not row.cells[0].startswith("#")), sample[0])
-        names = _unnamed_columns(len(first.cells), trained, where)
+        names = _unnamed_columns(len(first.cells), features, schema.notation, where)
     else:
         header, sample = sample[place], sample[place + 1 :]
         cells = header.cells
@@ -130,11 +139,14 @@ def _untyped_blocks(
             cells = cells[:-1]
         names = _names(Row(header.line, cells))
     found = positions(features, names, where)
-    numeric = [place for name, place in found.items() if not is_nominal(trained.X[name])]
-    if header and sample[1:] and _is_units(sample[0], numeric):
+    numeric = [found[c.name] for c in schema.columns if c.categories is None and c.name in found]
+    if header and sample and _is_units(sample[0], numeric, schema.notation):
         notice(f"{where}: took line {sample.pop(0).line} for the columns' units, not for data.")
     whole = [row.cells for row in sample if len(row.cells) >= len(names)]
-    mark = file_mark([tuple(cells[n] for cells in whole) for n in numeric[:1000]], separator)
+    numbers = [place for place in numeric[:1000] if names[place] not in schema.notation.dates]
+    mark = decimal_mark(
+        [cells[place] for cells in whole[: 10 + 10_000 // len(names)]] for place in numbers
+    )
     # A missing column is the cause to report, whatever else is wrong with the rows.
     body = (
         _body(chain(sample, rows), header, len(names), where)
@@ -158,17 +170,42 @@ def _typed_blocks(table: ParsedFile, where: str) -> Iterator[Block]:
         yield Block(table.frame.iloc[rows], where, lines[rows], unit)
 
 
-def read_blocks(file: str, trained: Dataset) -> Iterator[Block]:
-    """Yield at least one block, with all the file's columns. Untyped cells stay text."""
-    source = find_one_source(file, Path())
-    where, features = source.label, list(trained.X)
-    nominal = [str(name) for name, column in trained.X.items() if is_nominal(column)]
-    target = str(trained.y.name) if source.scheme == "file" else None
-    table = open_table(source, target, nominal if target else (), needs_labels=False)
+def _with_zeros(
+    table: ParsedFile, features: list[str], notation: Notation, where: str
+) -> ParsedFile:
+    """Add the columns that a LIBSVM file leaves out for being zero."""
+    trained, own = notation.unnamed, table.frame
+    counts_from_zero = "column0" in own and "column0" not in trained
+    if counts_from_zero or (
+        "column0" in trained and f"column{len(trained) - 1}" in own and "column0" not in own
+    ):
+        raise InputError(
+            f"{where} counts its columns from {int(not counts_from_zero)}, but the training file "
+            f"counted from {int(counts_from_zero)}. Save it so (`zero_based` in scikit-learn)."
+        )
+    absent = [name for name in features if name not in own and name in trained]
+    return replace(table, frame=own.reindex(columns=[*own, *absent], fill_value=0.0))
+
+
+def read_blocks(
+    file: str, schema: Schema, encoding: str | None = None, keep: Sequence[str] = (),
+    base: Path = Path(),
+) -> Iterator[Block]:  # fmt: skip
+    """Yield at least one block, with all the file's columns. Untyped cells stay text.
+
+    So do those of the columns to `keep`, since a float would round a long identifier.
+    """
+    source, notation = find_one_source(file, base), schema.notation
+    where, features = source.label, [each.name for each in schema.columns]
+    as_text = [each.name for each in schema.columns if each.categories is not None]
+    as_text += [name for name in keep if notation.number_format(name).is_plain]
+    target = notation.target if source.scheme == "file" else None
+    table = open_table(source, target, as_text if target else (), False, encoding)
     if isinstance(table, ParsedFile):
-        return _typed_blocks(table.with_omitted(features), where)
+        if table.omits_zeros:
+            table = _with_zeros(table, features, notation, where)
+        return _typed_blocks(table, where)
     if isinstance(table, list):
-        return _untyped_blocks(_with_empty_rows(table), None, trained, where)
-    separator = _separator(table, features)
-    rows = split_rows(table, separator, where, keeps_empty=True)
-    return _untyped_blocks(rows, separator, trained, where)
+        return _untyped_blocks(_with_empty_rows(table), schema, where)
+    rows = split_rows(table, _separator(table, features), where, keeps_empty=True)
+    return _untyped_blocks(rows, schema, where)

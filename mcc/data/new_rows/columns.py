@@ -1,22 +1,21 @@
 """Giving new rows the columns and types of the training rows. Nothing is guessed afresh."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Bools, Floats
 from mcc.common.errors import InputError, notice, suggest
 from mcc.common.prose import counted, listed, shortened
-from mcc.data.formats.delimited.columns import typed_column
-from mcc.data.formats.numerals import MISSING_NUMBERS, parse_number
-from mcc.data.formats.table import RawColumn, loosely
+from mcc.data.features import UNSEEN
+from mcc.data.formats.table import holds_numbers, loosely
 from mcc.data.matching import Value, places_among
+from mcc.data.notation import Notation
 from mcc.data.schema import Schema
-from mcc.data.sources.memory import as_categories, holds_numbers
+from mcc.data.sources.memory import as_categories
 
 
 @dataclass(frozen=True)
@@ -28,11 +27,14 @@ class Block:
     lines: Sequence[int]
     unit: str = "line"
     """What `lines` count."""
-    mark: str | None = "."
-    """The decimal mark of numbers that are written as text, if known."""
+    mark: str | None = None
+    """The decimal mark that the file's own numbers show, if any."""
 
     def place(self, row: int) -> str:
         return f"{self.where}, {self.unit} {self.lines[row]}"
+
+    def take(self, rows: Bools) -> "Block":
+        return replace(self, frame=self.frame[rows], lines=np.asarray(self.lines)[rows].tolist())
 
 
 def positions(wanted: Sequence[str], names: Sequence[str], where: str) -> dict[str, int]:
@@ -65,40 +67,9 @@ def required_positions(wanted: Sequence[str], names: Sequence[str], where: str) 
     return [found[name] for name in wanted]
 
 
-def _parsed(column: pd.Series, mark: str | None, place: Callable[[int], str]) -> Floats:
-    cells = column.to_numpy(object)
-    if mark != ",":
-        with suppress(ValueError, TypeError):
-            return cells.astype(float)
-    text = as_categories(column)
-    spellings = [*text.categories, ""]
-    words = RawColumn.of(np.array(spellings, dtype=object)[text.codes])
-    words = words.blanked(np.isin(words.spellings, list(MISSING_NUMBERS))[words.codes])
-    with suppress(ValueError):
-        if mark != ",":
-            return words.as_numbers([float(word or "nan") for word in words.spellings])
-    numbers = typed_column(words, str(column.name), mark, place)
-    if isinstance(numbers, np.ndarray):
-        return numbers
-    known = list(filter(None, words.spellings))
-    word = next((each for each in known if parse_number(each, mark or ".") is None), known[0])
-    raise InputError(
-        f"{place(words.first_row(word))}: '{shortened(word)}' is not a number, but column "
-        f"'{column.name}' held numbers in training. Correct it, or leave it empty."
-    )
-
-
-def as_numbers(column: pd.Series, block: Block) -> Floats:
-    if holds_numbers(column):
-        numbers = column.to_numpy(float, na_value=np.nan)
-    else:
-        numbers = _parsed(column, block.mark, block.place)
-    if np.isinf(numbers).any():
-        raise InputError(
-            f"{block.place(int(np.isinf(numbers).argmax()))}: column '{column.name}' holds an "
-            "infinite value. Write a finite number there, or leave it empty."
-        )
-    return numbers
+def as_numbers(column: pd.Series, block: Block, notation: Notation) -> Floats:
+    """Read the block's target as training wrote its own, before that was cut into bins."""
+    return notation.as_numbers(column.rename(notation.target), block.place, block.mark)
 
 
 def as_trained(column: pd.Series, categories: Sequence[Value]) -> pd.Categorical:
@@ -116,29 +87,49 @@ class ColumnMatcher:
     """Conforms block after block to the training columns, and counts what it had not seen."""
 
     def __init__(self, schema: Schema) -> None:
-        self._names = [each.name for each in schema.columns]
-        self._trained = {c.name: c.categories for c in schema.columns if c.categories is not None}
+        self._schema = schema
         self._unseen: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
         self._n_empty = 0
 
-    def _categories(self, name: str, column: pd.Series) -> pd.Categorical:
-        values = as_trained(column, self._trained[name])
-        is_unseen = values.codes >= len(self._trained[name])
-        if is_unseen.any():
-            self._unseen[name] += int(is_unseen.sum())
-            self._examples.setdefault(name, shortened(values[int(is_unseen.argmax())]))
-        return values
+    def count_unseen(self, table: pd.DataFrame) -> None:
+        """Note the new categories of a table whose columns are in training's order."""
+        for place, column in enumerate(self._schema.columns):
+            if column.categories is None or column.pools_rare:
+                continue
+            if len(rows := np.flatnonzero(column.codes(table.iloc[:, place]) == UNSEEN)):
+                self._unseen[column.name] += len(rows)
+                self._examples.setdefault(column.name, shortened(str(table.iat[rows[0], place])))
+
+    def conformed(self, block: Block) -> pd.DataFrame:
+        """Return the training columns, as float64 and categories. Refuse a cell by its line."""
+        columns, notation = self._schema.columns, self._schema.notation
+        names = [each.name for each in columns]
+        table = block.frame.iloc[:, required_positions(names, list(block.frame), block.where)]
+        are_numbers = all(each.categories is None for each in columns) and not notation.dates
+        if are_numbers and all(dtype.kind in "fiu" for dtype in table.dtypes):
+            values = table.to_numpy(np.float64, na_value=np.nan)
+            if not np.isinf(values).any():
+                return pd.DataFrame(values, columns=names)
+        typed: dict[str, object] = {}
+        for column, (_, cells) in zip(columns, table.items(), strict=True):
+            cells.name = name = column.name
+            if name in notation.dates:
+                notation.instants(cells, block.place)
+            if name in notation.dates or column.pools_rare:
+                typed[name] = as_categories(cells)
+            elif column.categories is None:
+                typed[name] = notation.as_numbers(cells, block.place, block.mark)
+            else:
+                typed[name] = as_trained(cells, column.categories)
+        return pd.DataFrame(typed)
 
     def features(self, block: Block) -> pd.DataFrame:
-        places = required_positions(self._names, list(block.frame), block.where)
-        columns: dict[str, object] = {}
-        for name, (_, column) in zip(self._names, block.frame.iloc[:, places].items(), strict=True):
-            is_text = name in self._trained
-            columns[name] = self._categories(name, column) if is_text else as_numbers(column, block)
-        features = pd.DataFrame(columns)
-        self._n_empty += int(features.isna().all(axis=1).sum())
-        return features
+        """Conform a block, and count what the notices will mention."""
+        table = self.conformed(block)
+        self.count_unseen(table)
+        self._n_empty += int(table.isna().to_numpy().all(axis=1).sum())
+        return table
 
     def give_notices(self, where: str) -> None:
         if self._unseen:
