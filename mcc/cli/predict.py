@@ -29,11 +29,12 @@ def _check_is_replaceable(out: Path, model: Path, file: str, force: bool) -> Non
 )
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Copy this column, such as an id.")
+@click.option("--encoding", help="That of FILE, such as cp1251. Default: detected.")
 @click.option("--trust", is_flag=True, help="Let the model run the outside code that it names.")
 @click.option("--force", is_flag=True, help="Replace --out if it exists.")
 def command(
     model: Path, file: str, out: Path | None, probabilities: bool, keep: tuple[str, ...],
-    trust: bool, force: bool,
+    encoding: str | None, trust: bool, force: bool,
 ) -> None:  # fmt: skip
     """Write a CSV with the column `predicted`, and a row for each row of FILE.
 
@@ -47,10 +48,10 @@ def command(
         _check_is_replaceable(out, model, file, force)
     labeller = Labeller(load_model(model, trust), file, probabilities, keep)
     if out:
-        write_atomically(out, "".join(labeller.csv_blocks()))
+        write_atomically(out, "".join(labeller.csv_blocks(encoding)))
         click.echo(f"Wrote {labeller.n_rows:,} rows to {out}.", err=True)
     else:
-        for text in labeller.csv_blocks():
+        for text in labeller.csv_blocks(encoding):
             click.echo(text.encode(), nl=False)
     if line := labeller.score_line():
         click.echo(line, err=out is None)

@@ -6,7 +6,10 @@ _SCALED_KINDS = (
     "svm", "logistic", "rlsc",
     "mcc.SVMClassifier", "mcc.LogisticClassifier", "mcc.LeastSquaresClassifier",
 )  # fmt: skip
-_DEFAULTS_OF_VERSION_1: dict[str, dict[str, Any]] = {"splits": {"copies": "apart"}}
+_DEFAULTS_OF_VERSION_1: dict[str, dict[str, Any]] = {
+    "splits": {"copies": "apart"},
+    "prepare": {"columns": "plain"},
+}
 _AUTO_KINDS = ("auto", "mcc.AutoClassifier")
 
 
@@ -65,6 +68,9 @@ def migrated(config: dict[str, Any], version: str) -> dict[str, Any]:
         name: _learners_of_version_1(each, config.get("class_weight"))
         for name, each in entries.items()
     }
+    for section in {"datasets", "fallback"} & set(config):
+        sets = ({"path": each} if isinstance(each, str) else each for each in config[section])
+        config[section] = [{"label_case": "keep"} | each for each in sets]
     for section, defaults in _DEFAULTS_OF_VERSION_1.items():
         config[section] = defaults | (config.get(section) or {})
     return ({"search_ties": "first"} if key == "learners" else {}) | config

@@ -110,11 +110,11 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
     labels = frame[target]
     if entry.label_case == "merge" and not is_declared:
         labels = in_one_case(labels, where)
+    groups = _groups(frame[group], where) if group else None
+    times = _time_ranks(frame[time], notation, where) if time else None
     return Dataset(
-        name, where, frame[features], labels, _groups(frame[group], where) if group else None, given,
-        times=_time_ranks(frame[time], notation, where) if time else None,
-        family=entry.family, notation=notation,
-    )  # fmt: skip
+        name, where, frame[features], labels, groups, given, times, entry.family, notation
+    )
 
 
 def _groups(column: pd.Series, where: str) -> Ints:

@@ -15,19 +15,14 @@ from mcc.common.arrays import Floats, Ints, require
 from mcc.common.atomic import write_atomically
 from mcc.common.errors import InputError, in_pythons_terms
 from mcc.common.prose import listed
+from mcc.data.new_rows.blocks import block_rows
+from mcc.data.new_rows.columns import Block, ColumnMatcher
 from mcc.data.sources.memory import as_frame
-from mcc.model.columns import Block, ColumnMatcher
 from mcc.model.file import About, Contents, check_is_replaceable, model_bytes
 from mcc.model.refusal import as_refusal
 from mcc.predictor.predictor import Predictor
 
 _LABEL_TYPES: dict[str, Any] = {"integer": int, "floating": float, "boolean": "True".__eq__}
-_MOST_ROWS, _MOST_CELLS = 10_000, 1_000_000
-
-
-def block_rows(n_columns: int) -> int:
-    """Say how many rows to read and predict at once."""
-    return max(1, min(_MOST_ROWS, _MOST_CELLS // n_columns))
 
 
 class TrainedModel(ClassifierMixin, BaseEstimator):

@@ -11,18 +11,16 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.metrics import METRICS
 from mcc.common.prose import counted
-from mcc.data.dataset import Dataset
-from mcc.data.sources.memory import as_categories
-from mcc.model.columns import (
+from mcc.data.new_rows.blocks import read_blocks
+from mcc.data.new_rows.columns import (
     Block,
     ColumnMatcher,
-    as_numbers,
     as_trained,
     positions,
     required_positions,
 )
+from mcc.data.sources.memory import as_categories
 from mcc.model.fitted import TrainedModel
-from mcc.model.new_rows import read_blocks
 from mcc.results.spreadsheet import csv_text
 
 
@@ -49,7 +47,9 @@ class Labeller:
         column = block.frame.iloc[:, found[target]]
         if self._about.cuts:
             with suppress(InputError):  # It may hold the bins' names.
-                numbers = as_numbers(column, block)
+                numbers = self._schema.notation.as_numbers(
+                    column.rename(target), block.place, block.mark
+                )
                 bins = np.where(np.isnan(numbers), -1, np.searchsorted(self._about.cuts, numbers))
                 return pd.Categorical.from_codes(bins, self._classes)
         return as_trained(column, self._schema.classes)
@@ -70,18 +70,11 @@ class Labeller:
             for _, column in block.frame.iloc[:, places].items()
         ]
 
-    def _no_rows(self) -> Dataset:
-        types = {
-            c.name: float if c.categories is None else "category" for c in self._schema.columns
-        }
-        X = pd.DataFrame(columns=list(types)).astype(types)
-        return Dataset("", "", X, pd.Series(name=self._about.target))
-
-    def csv_blocks(self) -> Iterator[str]:
+    def csv_blocks(self, encoding: str | None = None) -> Iterator[str]:
         """Nothing is yielded until the first block is labelled."""
         matcher = ColumnMatcher(self._schema)
         header: list[Any] = [[*self._keep, "predicted", *self._shares]]
-        for block in read_blocks(self._file, self._no_rows()):
+        for block in read_blocks(self._file, self._schema, encoding, self._keep):
             kept = self._kept(block)
             predicted, probabilities = self._model._predict(matcher.features(block))
             self._score(block, predicted, probabilities)

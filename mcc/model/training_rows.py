@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
 from mcc.config.common import Config
@@ -51,12 +49,8 @@ def _prepared(loaded: Dataset, entry: DatasetEntry, config: Config) -> TrainingR
             f"The study shuffled the labels of {loaded.name}, so a model would be worthless. "
             "Run it without shuffle_labels."
         )
-    dataset, cuts = prepare(loaded, settings, config.seed).with_copies(config.splits.copies), None
-    if settings.bins:
-        numbers = pd.to_numeric(loaded.y[dataset.y.index].astype(str).str.replace(",", "."))
-        by_bin = numbers.groupby(dataset.labels)
-        cuts = ((by_bin.max().to_numpy()[:-1] + by_bin.min().to_numpy()[1:]) / 2).tolist()
-    return TrainingRows(dataset, settings, cuts)
+    dataset = prepare(loaded, settings, config.seed).with_copies(config.splits.copies)
+    return TrainingRows(dataset, settings, dataset.cuts)
 
 
 def _load(

@@ -63,7 +63,7 @@ def test_types_and_labels_come_from_the_model_however_the_file_was_saved(predict
 
 
 def test_every_row_comes_through_in_order_across_blocks(predict, monkeypatch):
-    monkeypatch.setattr("mcc.model.fitted._MOST_ROWS", 2)
+    monkeypatch.setattr("mcc.data.new_rows.blocks._MOST_ROWS", 2)
     rows = ["# 1,007,1,1", ",,,", "03,new,NA,", "4,7,9,NA", "5,other,9,fish", "Total,B2,2,"]
     text = "\n".join(["id,code,size,class", *rows])
     result = predict(text, "--keep", "id", "--probabilities")

@@ -82,8 +82,8 @@ class NumberFormat:
     """How a column wrote its numbers in training."""
 
     mark: str = "."
-    unit: str = ""
-    """A word such as mm, a currency sign, or the percent sign."""
+    unit: str | None = ""
+    """A word such as mm, a currency sign, or the percent sign. None if it was not recorded."""
     is_grouped: bool = False
     """The other mark stood between thousands."""
     signs_last: bool = False
@@ -96,7 +96,7 @@ class NumberFormat:
     @property
     def example(self) -> str:
         thousands = {".": ",", ",": "."}[self.mark] if self.is_grouped else ""
-        return f"1{thousands}234{self.mark}5 {self.unit}".strip()
+        return f"1{thousands}234{self.mark}5 {self.unit or ''}".strip()
 
     def read(self, cell: Any, shown: str | None = None) -> float | None:
         """Return a later cell's number, NaN for a gap, or None if its meaning is in doubt.
@@ -107,7 +107,9 @@ class NumberFormat:
             return float(cell)
         if (cell := cell.strip()) in MISSING_NUMBERS:
             return float("nan")
-        if self.unit not in _SIGNS:
+        if self.unit is None:
+            cell = re.sub(r" [^\d%]+$", "", cell)
+        elif self.unit not in _SIGNS:
             cell = cell.removesuffix(self.unit).rstrip()
         if self.signs_last and cell.endswith("-"):
             cell = f"-{cell[:-1]}"
@@ -120,4 +122,4 @@ class NumberFormat:
             return None
         number, sign = numbers.pop(), unit_sign(cell)
         may_differ = not (sign and self.unit) and "%" not in (sign, self.unit)
-        return number if sign == self.unit or may_differ or number == 0 else None
+        return number if self.unit in (sign, None) or may_differ or number == 0 else None

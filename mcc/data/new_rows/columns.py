@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mcc.common.arrays import Bools, Floats
+from mcc.common.arrays import Bools
 from mcc.common.errors import InputError, notice, suggest
 from mcc.common.prose import counted, listed, shortened
 from mcc.data.features import UNSEEN
 from mcc.data.formats.table import holds_numbers, loosely
 from mcc.data.matching import Value, places_among
-from mcc.data.notation import Notation
 from mcc.data.schema import Schema
 from mcc.data.sources.memory import as_categories
 
@@ -65,11 +64,6 @@ def required_positions(wanted: Sequence[str], names: Sequence[str], where: str) 
             + (hint if hint.endswith("?") else "Add what is missing, with empty cells if unknown.")
         )
     return [found[name] for name in wanted]
-
-
-def as_numbers(column: pd.Series, block: Block, notation: Notation) -> Floats:
-    """Read the block's target as training wrote its own, before that was cut into bins."""
-    return notation.as_numbers(column.rename(notation.target), block.place, block.mark)
 
 
 def as_trained(column: pd.Series, categories: Sequence[Value]) -> pd.Categorical:
