@@ -4,8 +4,10 @@ Its pickle is never read.
 """
 
 import json
+import re
 
 import numpy as np
+import pandas as pd
 
 from mcc.common.errors import notice
 from mcc.config.migration import migrated
@@ -13,7 +15,9 @@ from mcc.config.user_code import stored_code
 from mcc.config.yaml_reader import read_yaml
 from mcc.data.dataset import Dataset
 from mcc.data.formats.files import refusing_damage
+from mcc.data.formats.numerals import NumberFormat
 from mcc.data.formats.stored import table_from
+from mcc.data.notation import Notation
 from mcc.model.choice import Choice
 from mcc.model.file import ABOUT, code_in
 from mcc.model.fitted import TrainedModel
@@ -22,13 +26,26 @@ from mcc.model.packing import about_of, packed
 from mcc.model.recipe import Recipe
 
 
+def _notation(X: pd.DataFrame, y: pd.Series) -> Notation:
+    """Format 1 has no record of how numbers were written, and only its names show a header."""
+    numbers = dict.fromkeys([*X, str(y.name)], NumberFormat(unit=None))
+    places = [re.fullmatch(r"column(\d+)", name) for name in numbers]
+    unnamed = []
+    if all(places[:-1]):
+        known = [int(each[1]) for each in places if each]
+        unnamed = [f"column{n}" for n in range(min(1, *known), max(known) + 1)]
+        unnamed += [] if places[-1] else [str(y.name)]
+    return Notation(numbers=numbers, target=str(y.name), unnamed=unnamed)
+
+
 def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedModel:
     with refusing_damage(where):
         then, rows = json.loads(members[ABOUT]), table_from(members["rows.npz"])
         config, _ = read_yaml(members["config.yaml"].decode(), where)
         recipe = Recipe.of(Choice(**then["choice"]), migrated(config, "1.1"))
         groups = None if then["groups"] is None else np.array(then["groups"], dtype=np.int64)
-        dataset = Dataset(recipe.choice.dataset, where, rows.iloc[:, :-1], rows.iloc[:, -1], groups)
+        X, y = rows.iloc[:, :-1], rows.iloc[:, -1]
+        dataset = Dataset(recipe.choice.dataset, where, X, y, groups, notation=_notation(X, y))
         if dataset.labels.min() < 0 or (groups is not None and groups.shape != (len(rows),)):
             raise ValueError("a row lacks its class or its group")
         about = about_of(recipe, dataset, then["cuts"], then["label_type"])
