@@ -7,6 +7,9 @@ import click
 from mcc.common.errors import notice
 
 _target = click.option("--target", metavar="COLUMN", help="The column of labels.")
+_encoding = click.option(
+    "--encoding", help="That of a text file, such as cp1251. Default: detected."
+)
 
 
 @click.group("datasets")
@@ -45,12 +48,14 @@ def fetch(names: tuple[str, ...]) -> None:
 @command.command(short_help="Show how mcc reads a data set.")
 @click.argument("sources", nargs=-1, required=True)
 @_target
-def show(sources: tuple[str, ...], target: str | None) -> None:
+@_encoding
+def show(sources: tuple[str, ...], target: str | None, encoding: str | None) -> None:
     """Show the classes and columns of SOURCES: names such as public:vowel, files or folders."""
     from mcc.data.collect import collect
     from mcc.data.sources.overview import description, entry_for
 
-    found = collect([entry_for(each, target) for each in sources], Path(), None, strict=True)
+    entries = [entry_for(each, target, encoding) for each in sources]
+    found = collect(entries, Path(), None, strict=True)
     click.echo("\n\n\n".join(description(dataset) for dataset, _ in found.datasets))
 
 
@@ -69,10 +74,11 @@ def show(sources: tuple[str, ...], target: str | None) -> None:
     "--hold-out", type=click.Path(path_type=Path), help="Move a fifth of each class to this file."
 )
 @_target
+@_encoding
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 def export(
     source: str, out: Path | None, file_format: str | None, hold_out: Path | None,
-    target: str | None, force: bool,
+    target: str | None, encoding: str | None, force: bool,
 ) -> None:  # fmt: skip
     """Write SOURCE as mcc reads it, with the target last."""
     from mcc.data.folds import Splitter
@@ -80,7 +86,7 @@ def export(
     from mcc.data.load import load_one
     from mcc.data.sources.overview import entry_for
 
-    dataset = load_one(entry_for(source, target))
+    dataset = load_one(entry_for(source, target, encoding))
     if hold_out:
         dataset, held = map(dataset.take, Splitter(5).folds(dataset.labels, seed=0).pairs[0])
         save(exported(held, file_format, hold_out), hold_out, force)

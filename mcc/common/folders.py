@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)[0-9¹²³]")
 
 
 def shipped(name: str) -> Path:
@@ -23,5 +24,10 @@ def cache_folder() -> Path:
 def safe_name(text: str) -> str:
     """Return `text` as part of a file name that is valid everywhere. Not unique: add a key."""
     name = re.sub(r"[^A-Za-z0-9_-]+", "_", text)[:48] or "_"
-    is_windows_device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name)
-    return f"{name}_" if is_windows_device else name
+    return f"{name}_" if _WINDOWS_DEVICE.fullmatch(name) else name
+
+
+def is_portable(name: str) -> bool:
+    """Say whether every system takes `name` as it is, for a file or a folder."""
+    is_plain = name.isalnum() or re.fullmatch(r"[A-Za-z0-9_. -]{0,47}[A-Za-z0-9_-]", name)
+    return bool(is_plain) and not _WINDOWS_DEVICE.fullmatch(name.partition(".")[0].rstrip())

@@ -11,6 +11,7 @@ import pandas as pd
 from mcc.common.arrays import Ints
 from mcc.common.errors import notice
 from mcc.common.prose import listed
+from mcc.common.spreadsheet import restore
 from mcc.data.formats.table import cell_text
 
 Value = str | int | float | bool
@@ -58,7 +59,7 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
     def place_of(value: Any) -> int:
         if str(value) in exact:
             return exact[str(value)]
-        text = cell_text(value)
+        text = restore(cell_text(value))
         found = (
             alike().get(text)
             or alike().get((text.casefold(),))

@@ -7,6 +7,7 @@ import arff
 import pandas as pd
 
 from mcc.common.errors import InputError, notice
+from mcc.common.spreadsheet import protect
 from mcc.data.dataset import Dataset, is_nominal
 from mcc.data.formats.arff.header import quoted
 from mcc.data.formats.numerals import BLANKS, is_number
@@ -59,7 +60,10 @@ def as_csv(dataset: Dataset) -> str:
                 "numbers or missing. Export as ARFF to keep the types."
             )
             break
-    table = _whole_table(dataset)
+    table = _whole_table(dataset).apply(
+        lambda column: column.cat.rename_categories(protect) if is_nominal(column) else column
+    )
+    table = table.rename(columns=protect)
     return table.to_csv(index=False, lineterminator="\n", float_format=number_as_label)
 
 

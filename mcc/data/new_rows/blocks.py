@@ -16,6 +16,7 @@ import pandas as pd
 
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
+from mcc.data.formats.delimited.heading import column_name
 from mcc.data.formats.delimited.layout import has_row_names, is_note
 from mcc.data.formats.delimited.rows import SPACES, Row, find_separator, split_rows
 from mcc.data.formats.numerals import MISSING_NUMBERS, decimal_mark
@@ -38,7 +39,7 @@ def block_rows(n_columns: int) -> int:
 
 def _names(row: Row) -> list[str]:
     cells = [row.cells[0].removeprefix("# "), *row.cells[1:]]
-    return [" ".join(cell.split("\n")) or f"column{n}" for n, cell in enumerate(cells, start=1)]
+    return [column_name(cell) or f"column{n}" for n, cell in enumerate(cells, start=1)]
 
 
 def _header(sample: Sequence[Row], features: Sequence[str]) -> tuple[int, int]:
@@ -46,7 +47,7 @@ def _header(sample: Sequence[Row], features: Sequence[str]) -> tuple[int, int]:
     wanted = set(map(loosely, features))
     counts = []
     for row in sample:
-        cells = (loosely(cell.removeprefix("# ")) for cell in row.cells)
+        cells = (loosely(column_name(cell.removeprefix("# "))) for cell in row.cells)
         counts.append(len(wanted.intersection(cells)))
         if counts[-1] == len(wanted):
             break

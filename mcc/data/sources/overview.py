@@ -9,6 +9,7 @@ from tabulate import tabulate
 from mcc.common.errors import InputError
 from mcc.common.prose import shortened
 from mcc.data.dataset import Dataset, is_nominal
+from mcc.data.kinds import kind_of
 from mcc.data.sources import builtin
 from mcc.data.sources.catalogue import catalogue, catalogue_row, local_copy
 from mcc.data.spec import DatasetEntry
@@ -31,7 +32,7 @@ def listing() -> str:
     return f"{_aligned([('name', 'origin'), *generated])}\n\n{_aligned(fetched)}"
 
 
-def entry_for(written: str, target: str | None) -> DatasetEntry:
+def entry_for(written: str, target: str | None, encoding: str | None = None) -> DatasetEntry:
     """Let a command say `iris` for `builtin:iris`, where that can mean nothing else."""
     if not written:
         raise InputError("The name is empty. `mcc datasets list` shows the names.")
@@ -43,13 +44,14 @@ def entry_for(written: str, target: str | None) -> DatasetEntry:
         if len(meanings) > 1:
             raise InputError(f"Two data sets are called {written}. Say {' or '.join(meanings)}.")
         written = meanings[0]
-    return DatasetEntry(path=written, target=target or None)
+    return DatasetEntry(path=written, target=target or None, encoding=encoding or None)
 
 
 def _column_row(name: object, column: pd.Series) -> tuple[object, ...]:
     if is_nominal(column):
         present = column.cat.remove_unused_categories().cat.categories
-        kind, values = "nominal", shortened(f"{len(present)}: {', '.join(present[:30])}")
+        kind = kind_of(column).replace("category", "nominal")
+        values = shortened(f"{len(present)}: {', '.join(present[:30])}")
     else:
         kind, values = "numeric", f"{column.min():g} to {column.max():g}" if column.count() else ""
     return name, kind, column.isna().sum(), values

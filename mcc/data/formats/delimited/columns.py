@@ -8,6 +8,7 @@ import pandas as pd
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import shortened
+from mcc.common.spreadsheet import restore
 from mcc.data.formats.numerals import (
     BLANKS,
     MISSING_NUMBERS,
@@ -23,7 +24,7 @@ _MANY_NUMBERS, _FEW_WORDS = 10, 5
 
 
 def text_column(words: RawColumn) -> pd.Categorical:
-    return words.as_nominal([None if word in BLANKS else word for word in words.spellings])
+    return words.as_nominal([None if word in BLANKS else restore(word) for word in words.spellings])
 
 
 def typed_column(

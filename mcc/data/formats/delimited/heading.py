@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mcc.common.errors import InputError, notice
+from mcc.common.spreadsheet import restore
 from mcc.data.formats.delimited.layout import looks_like_data
 from mcc.data.formats.delimited.rows import Row
 from mcc.data.formats.numerals import MISSING_NUMBERS, StoredNumber, decimal_mark, is_number
@@ -27,13 +28,17 @@ class Heading:
     units: list[str]
 
 
+def column_name(cell: str) -> str:
+    return restore(cell.replace("\n", " "))
+
+
 def read_heading(rows: list[Row], separator: str | None, target: str | None, where: str) -> Heading:
     """`separator` is None for a workbook."""
     top, below = rows[0], rows[1:_SAMPLE_ROWS]
     if not below:
         raise InputError(f"{where} has a header but no rows. Get a complete copy of it.")
     has_header = _has_header(top, below, target)
-    written = [" ".join(cell.split("\n")) if has_header else "" for cell in top.cells]
+    written = [column_name(cell) if has_header else "" for cell in top.cells]
     names = [name or f"column{number}" for number, name in enumerate(written, start=1)]
     if has_header and written[0] in ("", "Unnamed: 0"):
         names[0] = written[0] = ""
