@@ -15,7 +15,7 @@ from mcc.learners.build import with_options
 from mcc.learners.learner import Learner
 from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
-from mcc.reductions.registry import make_reduction
+from mcc.reductions.search import first_candidate
 from mcc.selection.criterion import Criterion
 from mcc.selection.method import Method
 
@@ -38,7 +38,7 @@ def build_criterion(entry: LearnerEntry, code: UserCode) -> Criterion:
 
 
 def build_reduction(entry: ReductionEntry, code: UserCode) -> Reduction:
-    return make_reduction(function_or_name(entry.kind, code), entry.params)
+    return first_candidate(function_or_name(entry.kind, code), entry.params, entry.search)
 
 
 class MethodSpec(NamedTuple):
@@ -59,4 +59,5 @@ class MethodSpec(NamedTuple):
             build_criterion(entry, code),
             self.ties,
             build_learner(rest, entry, code, self.seed) if rest else None,
+            self.reduction.search,
         )

@@ -57,6 +57,9 @@ class LearnerEntry(SearchedSpec):
 class ReductionEntry(NamedSpec):
     """A reduction from `mcc list`, or the dotted path of your own class or function."""
 
+    search: Any = Field(
+        None, description="A grid over its params, such as {power: [1, 2]}, for the inner folds."
+    )
     rest_learner: SearchedSpec | None = Field(
         None, description="For ppc: another learner for the pair-against-rest models."
     )

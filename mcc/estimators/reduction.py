@@ -1,5 +1,6 @@
 """Any reduction over any classifier, with any way of choosing its hyperparameters."""
 
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Self
 
@@ -7,17 +8,22 @@ import numpy as np
 
 from mcc.common.arrays import Ints
 from mcc.common.costs import Costs
+from mcc.common.errors import InputError
 from mcc.common.metrics import make_metric
 from mcc.common.settings import check_names, one_of
 from mcc.estimators.base import TableClassifier
 from mcc.estimators.built_in import estimator_of, learner_of
 from mcc.learners.build import fixed_seed, with_options
 from mcc.learners.learner import Learner
+from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
-from mcc.reductions.registry import REDUCTION_NAMES, make_reduction
+from mcc.reductions.registry import REDUCTION_NAMES
+from mcc.reductions.search import first_candidate, settings_of, with_settings
 from mcc.selection.criterion import Criterion, SearchTies
 from mcc.selection.method import Method
 from mcc.selection.strategies import check_selection
+
+_OF_REDUCTION = "reduction__"
 
 
 @dataclass(eq=False, repr=False)
@@ -26,7 +32,8 @@ class ReductionClassifier(TableClassifier):
 
     After `fit`, `code_matrix_` has a row for each class and a column for each model, and
     `subproblems_` has, for each model, its `positive` and `negative` classes and the `params`
-    that the search chose. `validation_score_` is the score that the search maximised.
+    that the search chose. `reduction_params_` is what `reduction_search` chose, and
+    `validation_score_` the score that the search maximised.
     """
 
     __metadata_request__fit: ClassVar = {"sample_weight": None}
@@ -38,6 +45,7 @@ class ReductionClassifier(TableClassifier):
     cv: Any = 5
     _: KW_ONLY
     reduction_params: dict[str, Any] | None = None
+    reduction_search: Any = None
     rest_estimator: Any = None
     rest_search: Any = None
     calibration: str = "auto"
@@ -50,6 +58,29 @@ class ReductionClassifier(TableClassifier):
     n_jobs: int | None = None
     n_candidates: int | None = None
     rest_candidates: int | None = None
+
+    def _reduction(self) -> Reduction:
+        return first_candidate(self.reduction, self.reduction_params or {}, self.reduction_search)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The reduction's settings are among the deep ones, as `reduction__NAME`."""
+        params = super().get_params(deep)
+        with suppress(InputError, TypeError):  # As in scikit-learn, only `fit` refuses a setting.
+            settings = settings_of(self._reduction()) if deep else {}
+            params |= {f"{_OF_REDUCTION}{name}": value for name, value in settings.items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        names = [name for name in params if name.startswith(_OF_REDUCTION)]
+        settings = {name.removeprefix(_OF_REDUCTION): params.pop(name) for name in names}
+        super().set_params(**params)
+        now = self.get_params() if settings else {}
+        settings = {k: v for k, v in settings.items() if now.get(_OF_REDUCTION + k, self) is not v}
+        if isinstance(self.reduction, Reduction) and not self.reduction_params:
+            self.reduction = with_settings(self.reduction, settings)
+        elif settings:
+            self.reduction_params = {**(self.reduction_params or {}), **settings}
+        return self
 
     def _method(self, seed: int) -> Method:
         check_selection(self.selection)
@@ -64,11 +95,12 @@ class ReductionClassifier(TableClassifier):
         search_ties = one_of("search_ties", self.search_ties, SearchTies)
         return Method(
             learner(self.estimator, self.search, self.n_candidates),
-            make_reduction(self.reduction, self.reduction_params or {}),
+            self._reduction(),
             self.selection,
             Criterion(make_metric(self.search_metric), search_ties),
             one_of("ties", self.ties, Ties),
             rest and replace(rest, key="rest"),
+            self.reduction_search,
         )
 
     @classmethod
@@ -80,6 +112,7 @@ class ReductionClassifier(TableClassifier):
             estimator_of(learner), name or reduction, learner.search,
             method.selection, cv,
             reduction_params=reduction.model_dump(exclude_unset=True) if name else None,
+            reduction_search=method.search,
             rest_estimator=rest and estimator_of(rest), rest_search=rest and rest.search,
             calibration=learner.calibration, search_metric=method.criterion.metric,
             search_ties=method.criterion.ties, ties=method.ties,
@@ -102,6 +135,7 @@ class ReductionClassifier(TableClassifier):
         if isinstance(costs := method.criterion.metric.measure, Costs):
             costs.check_names(self.classes_.tolist())
         self.validation_score_ = self._tuning.selected.validation
+        self.reduction_params_ = self._tuning.reduction_params
         self.joint_search_ = self._tuning.selected.how or None
         return self
 
@@ -121,3 +155,4 @@ class PPCClassifier(ReductionClassifier):
 
     reduction: Any = field(default="ppc", init=False)
     reduction_params: dict[str, Any] | None = field(default=None, init=False)
+    reduction_search: Any = field(default=None, init=False)

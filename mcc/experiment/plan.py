@@ -22,6 +22,7 @@ from mcc.data.prepare import TooFewRowsError, merged, prepare
 from mcc.data.spec import DatasetEntry
 from mcc.experiment.study import PreparedData, Run, Study
 from mcc.results.folder import IDENTITY_COLUMNS
+from mcc.results.record import EFFORTS
 
 KINDS = {
     "reductions": "mcc.experiment.reductions.study",
@@ -87,8 +88,15 @@ def _metrics(config: Config, config_file: ConfigFile, code: UserCode) -> dict[st
     metrics = {}
     for place, entry in enumerate(config.metrics):
         with config_file.at("metrics", place):
-            if entry.name in (*IDENTITY_COLUMNS, *config.sweep):
-                raise InputError(f"scores.csv has a column '{entry.name}'. Choose another name.")
+            if entry.kind in EFFORTS and entry.name == entry.kind and place:
+                continue
+            if entry.kind in EFFORTS:
+                raise InputError(
+                    f"Every run records {entry.kind}, outside scores.csv. Remove it here, and "
+                    f"use `mcc stats --metric {entry.kind}`."
+                )
+            if entry.name in (*IDENTITY_COLUMNS, *EFFORTS, *config.sweep):
+                raise InputError(f"The results have a column '{entry.name}'. Choose another name.")
             metrics[entry.name] = build_metric(entry, code)
     return metrics
 

@@ -2,9 +2,13 @@
 
 import json
 import math
+import platform
+import re
+import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import metadata
-from platform import python_version
+from pathlib import Path
 from typing import Any
 
 import mcc
@@ -14,13 +18,16 @@ from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.study import MethodId
 from mcc.experiment.workers.job import reason_for
 from mcc.results.folder import FORMAT, IDENTITY_COLUMNS, INDEX, MANIFEST, SCORES, UNFINISHED
-from mcc.results.record import Outcome, Record
+from mcc.results.record import EFFORTS, Outcome, Record
 from mcc.results.spreadsheet import csv_text
 from mcc.results.store import ResultStore
 from mcc.selection.strategies import is_oracle
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
-_DETAILS = ("seconds", "saw_test_rows", "search", "validation", "hyperparameters")
+_DETAILS = (
+    "seconds", "saw_test_rows", "search", "validation", "hyperparameters", "reduction_params",
+    *EFFORTS,
+)  # fmt: skip
 
 
 def _in_natural_order(row: Sequence[Any]) -> list[tuple[float, str]]:
@@ -38,10 +45,21 @@ def _in_natural_order(row: Sequence[Any]) -> list[tuple[float, str]]:
 
 def _details(method: MethodId, outcome: Outcome) -> list[Any]:
     info = outcome.info
-    chosen = json.dumps(info["subproblems"], ensure_ascii=False) if "subproblems" in info else ""
-    saw_test_rows = str(is_oracle(method.selection)).lower()
-    seconds = f"{info['seconds']:.4g}"
-    return [seconds, saw_test_rows, info.get("search", ""), info.get("validation"), chosen]
+    cells = info | {"saw_test_rows": str(is_oracle(method.selection)).lower()}
+    cells |= {name: f"{value:.4g}" for name, value in info.items() if name.endswith("seconds")}
+    for column, key in [("hyperparameters", "subproblems"), ("reduction_params",) * 2]:
+        cells[column] = json.dumps(info[key], ensure_ascii=False) if key in info else ""
+    return [cells.get(name, "") for name in _DETAILS]
+
+
+def _processor() -> str:
+    """Python's own answer is only the architecture on Linux and macOS."""
+    with suppress(OSError, TypeError):
+        return re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]  # type: ignore[index]
+    with suppress(OSError, subprocess.CalledProcessError):
+        asked = ["sysctl", "-n", "machdep.cpu.brand_string"]
+        return subprocess.check_output(asked, stderr=subprocess.DEVNULL, text=True).strip()
+    return platform.processor() or platform.machine()
 
 
 class ScoreWriter:
@@ -150,7 +168,8 @@ class ScoreWriter:
                 for method in each.run.methods
             },
             "code": plan.code_keys,
-            "versions": {"python": python_version(), **versions},
+            "versions": {"python": platform.python_version(), **versions},
+            "processor": _processor(),
             "skipped": plan.skipped,
             "expected_rows": sum(len(planned.run.methods) for planned in plan.entries),
         }

@@ -20,6 +20,17 @@ CURVE_POINT = np.dtype(
 `Outcome.info`; subproblem -1 is the multiclass problem. Stages count from 0."""
 
 
+EFFORTS = ("fit_seconds", "predict_seconds", "binary_models")
+"""Every run records these, outside `scores.csv`, which must not vary from run to run."""
+
+
+def timing(fitting: float, predicting: float) -> dict[str, float]:
+    """Return the CPU seconds that a method would cost alone, as `Outcome.info` names them."""
+    # The CPU clock of Windows is so coarse that a quick method can take no time at all.
+    fitting, predicting = (max(float(each), 1e-6) for each in (fitting, predicting))
+    return {"seconds": fitting + predicting, "fit_seconds": fitting, "predict_seconds": predicting}
+
+
 class DamagedRecordError(Exception):
     """The file is cut short, altered, or no run file at all."""
 
@@ -31,8 +42,8 @@ class Outcome:
     predicted: Ints
     probabilities: Floats
     info: dict[str, Any]
-    """Plain JSON. Always `seconds`, what the method would cost alone. A search adds
-    `subproblems` ({positive, negative, params}), `candidates` and `validation`."""
+    """Plain JSON. Always the `timing`. A search adds `validation`, and the learner's `subproblems`
+    ({positive, negative, params}) and `candidates`, or the reduction's `reduction_params`."""
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
     """A search's `curves` (of CURVE_POINT), or a combiner's weights."""
 

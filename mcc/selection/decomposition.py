@@ -51,6 +51,12 @@ class Decomposition:
         each = self._of_each(choices, lambda cache, *its: cache.scores(*its, on_test=True))
         return _copied(side_by_side(each, len(self.problem.test[0])))
 
+    def held_out_scores(self, choices: Ints) -> Scores:
+        """Return (`folds.tested`, L) scores, each from its own fold's model."""
+        n_rows = len(self.problem.folds.tested)
+        check_room(SCORE_BYTES * self.code.width * n_rows, "The scores of the inner folds")
+        return side_by_side(self._of_each(choices, FitCache.held_out), n_rows)
+
     def _training_scores(self, choices: Ints, held_out: bool) -> Scores:
         n_rows = len(self.problem.labels)
         check_room(SCORE_BYTES * self.code.width * n_rows, "The scores of the training rows")

@@ -1,8 +1,10 @@
 """One learner's final models on one training set, and their scores, each made once."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,6 +18,7 @@ from mcc.learners.batch import Batch
 from mcc.learners.calibration import Calibrators, fit_calibrators
 from mcc.learners.code import Code
 from mcc.learners.search import work_blocks
+from mcc.selection.clock import CLOCK
 from mcc.selection.committee import Committee, Part, as_scores, gathered
 from mcc.selection.validation import Validator
 
@@ -46,9 +49,12 @@ class FitCache(Validator):
     """Fits each subproblem of a code with its own choice of settings, calibrates and scores it."""
 
     def _each_block(
-        self, batch: Batch, choices: Ints, use: Callable[[Models], Result]
+        self, batch: Batch, choices: Ints, use: Callable[[Models], Result], is_test: bool = False
     ) -> list[tuple[Ints, Result]]:
-        """Fit block by block. Models that `use` does not return are dropped at once."""
+        """Fit block by block. Models that `use` does not return are dropped at once.
+
+        If it scores the test rows, that `is_test` time counts as predicting.
+        """
         trainer = self.trainer
         jobs = [
             (columns[block], params)
@@ -58,12 +64,15 @@ class FitCache(Validator):
         ]
 
         def fit(job: tuple) -> tuple[Ints, Result]:
-            return job[0], use(trainer.fit_batch(batch.take(job[0]), job[1]))
+            models = trainer.fit_batch(batch.take(job[0]), job[1])
+            with CLOCK.predicting(min(self.threads, len(jobs)) == 1) if is_test else nullcontext():
+                return job[0], use(models)
 
         return map_in_threads(fit, jobs, self.threads)
 
     def _fitted_outputs(self, code: Code, choices: Ints, query: Query) -> Floats:
-        return _in_order(self._each_block(self.batch(code), choices, lambda m: m.outputs(query)))
+        batch, is_test = self.batch(code), bool(self.problem.test) and query is self.test_query
+        return _in_order(self._each_block(batch, choices, lambda m: m.outputs(query), is_test))
 
     def _prefix_outputs(self, code: Code, choices: Ints) -> Floats:
         """Like `_fitted_outputs` for the test rows, but from the largest ensemble of a family."""
@@ -74,7 +83,8 @@ class FitCache(Validator):
 
         def fit(columns: Ints) -> Floats:
             batch, its = self.batch(code.take(columns)), choices[columns]
-            return _in_order(largest._each_block(batch, its, lambda m: prefixes.outputs(m, query)))
+            score = partial(prefixes.outputs, query=query)
+            return _in_order(largest._each_block(batch, its, score, is_test=True))
 
         size = self.learner.settings.n_estimators
         return prefixes.recall(self.key(code.is_binary), code.ids, fit, size, self.memo.ledger)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from mcc.selection.fit_cache import grouped
 from mcc.selection.memo import Memo
 from mcc.selection.memory import SCORE_BYTES, check_memory, keeps_test_scores
 from mcc.selection.method import Method
+from mcc.selection.objective import Objective
 from mcc.selection.resources import Resources
-from mcc.selection.strategies import Selected, select
+from mcc.selection.strategies import Selected, is_oracle, select
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,10 @@ class Tuning:
     selected: Selected
     candidates: Sequence[tuple[Ints, Sequence[Params]]]
     """Each learner's columns, and what their choices stand for."""
+    reduction_params: dict[str, Any]
+    """What the reduction's own search chose."""
+    reduction_scores: Sequence[tuple[Params, float]]
+    """Each setting that it tried, with its validation score."""
 
     def describe(self, classes: Sequence[object]) -> list[dict[str, Any]]:
         """Say which classes each model serves, and which hyperparameters it got."""
@@ -89,6 +94,27 @@ class _TestScores(Model):
         return self.decoder(self.kept, query.features)[1]
 
 
+class _Trial(NamedTuple):
+    """One setting of the reduction, with the hyperparameters that the strategy chooses under it.
+
+    Trials share the fits of whatever columns their codes have in common.
+    """
+
+    settings: Params
+    parts: Decomposition
+    selected: Selected
+
+    @classmethod
+    def of(cls, settings: Params, method: Method, problem: Problem, resources: Resources) -> Self:
+        parts = Decomposition(method, problem, resources)
+        check_memory(method, parts.code, problem.counts, problem.test and len(problem.test[0]))
+        return cls(settings, parts, select(parts))
+
+    def curve(self) -> Floats:
+        objective = Objective(self.parts, 0, is_oracle(self.parts.method.selection))
+        return objective.of_choices(self.selected.choices)
+
+
 def fit_method(
     method: Method, problem: Problem, resources: Resources | None = None
 ) -> FittedMethod:
@@ -97,10 +123,17 @@ def fit_method(
     Methods that are given the same problem and resources share their fits. If the problem has test
     rows, the result is for those alone: where their scores fit in memory, no model is kept.
     """
-    parts = Decomposition(method, problem, resources or Resources(Memo()))
-    code, n_test = parts.code, len(problem.test[0]) if problem.test else None
-    check_memory(method, code, problem.counts, n_test)
-    selected = select(parts)
+    resources, n_test = resources or Resources(Memo()), problem.test and len(problem.test[0])
+    trials = [_Trial.of(*each, problem, resources) for each in method.candidates]
+    tried: list[tuple[Params, float]] = []
+    settings, parts, selected = trials[0]
+    if method.search is not None:
+        curve = np.hstack([trial.curve() for trial in trials])
+        best = method.criterion.best(curve)
+        settings, parts, selected = trials[best]
+        selected.validation = curve[0, best]
+        tried = [(trial.settings, score) for trial, score in zip(trials, curve[0], strict=True)]
+    code = parts.code
     choices = selected.choices
     candidates = [(columns, cache.learner.space.candidates) for cache, columns, _ in parts.shares]
     model: Model
@@ -108,7 +141,7 @@ def fit_method(
         model = _TestScores(parts.test_scores(choices), parts.decoder(choices))
     else:
         model = DecodedModel(parts.committee(choices), parts.decoder(choices), code.width)
-    return FittedMethod(model, Tuning(code, selected, candidates))
+    return FittedMethod(model, Tuning(code, selected, candidates, dict(settings), tried))
 
 
 class _CoupledPairs(Trainer):

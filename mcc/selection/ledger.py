@@ -1,13 +1,13 @@
 """CPU time of shared work, so that each method reports what it would cost alone."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from mcc.common.arrays import Bools, Ints
+from mcc.common.arrays import Bools, Floats, Ints
+from mcc.selection.clock import CLOCK
 
 
 @dataclass(eq=False)
@@ -15,8 +15,8 @@ class Work:
     """One computation of several values."""
 
     size: int
-    seconds: float = 0.0
-    """Without those of the earlier work that it `needed`."""
+    seconds: Floats = field(default_factory=lambda: np.zeros(2))
+    """Of fitting and of predicting, without those of the earlier work that it `needed`."""
     needed: dict["Work", float] = field(default_factory=dict)
     """The share that it used of each."""
 
@@ -28,10 +28,10 @@ class Ledger:
         self.works: list[Work] = []
         self._uses: list[dict[Work, Bools]] = [{}]
         """Those of the method being timed, and then of each computation in progress."""
-        self._shared_seconds = 0.0
+        self._shared_seconds = np.zeros(2)
 
-    def _unshared_clock(self) -> float:
-        return time.process_time() - self._shared_seconds
+    def _unshared_clock(self) -> Floats:
+        return CLOCK() - self._shared_seconds
 
     @contextmanager
     def recording(self, size: int) -> Iterator[Work]:
@@ -48,21 +48,21 @@ class Ledger:
     def use(self, work: Work, places: Ints | slice) -> None:
         self._uses[-1].setdefault(work, np.zeros(work.size, bool))[places] = True
 
-    def charge(self, seconds: float) -> None:
+    def charge(self, seconds: Floats) -> None:
         """Move CPU time between runs that share a fit: positive for one that did not make it."""
         self._shared_seconds -= seconds
 
-    def stopwatch(self) -> Callable[[], float]:
-        """Start timing a method. Calling the result gives its CPU seconds so far."""
+    def stopwatch(self) -> Callable[[], Floats]:
+        """Start timing a method. Calling the result gives its `CLOCK` seconds so far."""
         self._uses[0].clear()
         started = self._unshared_clock()
 
-        def seconds() -> float:
+        def seconds() -> Floats:
             shares = {work: used.mean() for work, used in self._uses[0].items()}
             for work in reversed(self.works):  # A work needs only earlier ones.
                 for earlier, part in work.needed.items():
                     shares[earlier] = max(shares.get(earlier, 0), shares.get(work, 0) * part)
             charged = sum(work.seconds * share for work, share in shares.items())
-            return float(self._unshared_clock() - started + charged)
+            return self._unshared_clock() - started + charged
 
         return seconds

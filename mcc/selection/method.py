@@ -1,16 +1,20 @@
 """A method: all the choices that make one multiclass classifier out of a learner."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mcc.common.arrays import Ints
 from mcc.common.errors import InputError
+from mcc.learners.base import Params
 from mcc.learners.code import Code
 from mcc.learners.learner import Learner
 from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
 from mcc.reductions.direct import Multiclass
+from mcc.reductions.search import candidates_of, with_settings
 from mcc.reductions.wu_lin_weng import WuLinWeng
 from mcc.selection.criterion import Criterion
 
@@ -29,12 +33,22 @@ class Method:
     ties: Ties = "larger-class"
     rest_learner: Learner | None = None
     """Another learner for the columns that the reduction offers to one."""
+    search: Any = None
+    """A grid over the reduction's settings."""
 
     def __post_init__(self) -> None:
         if isinstance(self.reduction, Multiclass) and not self.learner.trainer.multiclass:
             raise InputError("This learner has no multiclass form of its own. Use wlw for multi.")
         if self.rest_learner and not self.reduction.takes_rest_learner:
             raise InputError("Only ppc has pair-against-rest models. Remove their learner.")
+
+    @cached_property
+    def candidates(self) -> list[tuple[Params, "Method"]]:
+        """Each setting that the reduction's search tries, with the method under it."""
+        return [
+            (settings, replace(self, reduction=with_settings(self.reduction, settings)))
+            for settings in candidates_of(self.search)
+        ]
 
     @classmethod
     def alone(cls, learner: Learner, ties: Ties = "first") -> "Method":

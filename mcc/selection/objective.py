@@ -1,6 +1,7 @@
 """What a search maximises: a metric on held-out rows or, for an oracle, on the test rows."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,9 @@ from mcc.selection.validation import Grid
 
 _BLOCK = 2**16
 """Trials are decoded in blocks of about this many scores, which stay in the cache."""
+
+_Trials = Callable[[bool], tuple[Scores, Bools]]
+"""Gives (L, trials, rows) scores, of the test rows if its argument is true, and which failed."""
 
 
 class Objective:
@@ -35,6 +39,11 @@ class Objective:
         )
         self.is_of_a_run = problem.test is not None
         self._grids: dict[tuple[range, bool], Grid] = {}
+        if not any(len(train) for train, _ in problem.folds):
+            raise InputError(
+                "The training rows are all of one group, so a search has nothing to validate on. "
+                "Use more groups, or no search."
+            )
         if not oracle:
             self._features, self._labels, self._folds = (
                 problem.features.take(problem.folds.tested),
@@ -114,25 +123,34 @@ class Objective:
             )
         return predicted, shares, is_judged
 
-    def _decode(self, stage: range, places: Ints, block: Scores) -> tuple[Ints, Floats, Any]:
+    def _decode(self, block: Scores, scores: _Trials) -> tuple[Ints, Floats, Any]:
         if self._fixed_decoder:
             try:
                 return *self._decode_alike(self._fixed_decoder, block), True
             except RowsWithheld:  # It asks for the rows only while it decodes.
                 self._fixed_decoder = None
-        held_out = self._scores(stage, places, False)[0] if self._oracle else block
-        return self._decode_each(block, held_out)
+        return self._decode_each(block, scores(False)[0] if self._oracle else block)
+
+    def _curve(self, scores: _Trials) -> Floats:
+        block, failed = scores(self._oracle)
+        predicted, shares, is_judged = self._decode(block, scores)
+        known = np.flatnonzero((self._labels != LEFT_OUT) & is_judged)
+        if len(known) < len(self._labels):
+            predicted, shares = predicted[:, known], shares[:, known]
+        labels, folds = self._labels[known], self._folds[known]
+        return self.criterion.curve(labels, predicted, shares, folds, failed)
 
     def overall(self, stage: range, trials: Ints) -> Floats:
         """Return the multiclass curve over trials: (subproblems, trials) places in a stage."""
-        step, curves = max(_BLOCK // (self._parts.code.width * len(self._labels)), 1), []
-        for start in range(0, trials.shape[1], step):
-            places = trials[:, start : start + step]
-            block, failed = self._scores(stage, places, self._oracle)
-            predicted, shares, is_judged = self._decode(stage, places, block)
-            known = np.flatnonzero((self._labels != LEFT_OUT) & is_judged)
-            if len(known) < len(self._labels):
-                predicted, shares = predicted[:, known], shares[:, known]
-            labels, folds = self._labels[known], self._folds[known]
-            curves.append(self.criterion.curve(labels, predicted, shares, folds, failed))
-        return np.hstack(curves)
+        step = max(_BLOCK // (self._parts.code.width * len(self._labels)), 1)
+        blocks = (trials[:, start : start + step] for start in range(0, trials.shape[1], step))
+        return np.hstack([self._curve(partial(self._scores, stage, each)) for each in blocks])
+
+    def of_choices(self, choices: Ints) -> Floats:
+        """Return the multiclass curve of one trial, given a choice for every column of the code."""
+
+        def scores(oracle: bool) -> tuple[Scores, Bools]:
+            found = (self._parts.test_scores if oracle else self._parts.held_out_scores)(choices)
+            return Scores(*(each.T[:, None].copy() for each in found)), np.zeros(1, bool)
+
+        return self._curve(scores)

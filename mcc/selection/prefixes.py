@@ -1,6 +1,5 @@
 """Test scores for ensembles of several sizes, from one fit of the largest."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from mcc.common.arrays import Floats, Ints
 from mcc.learners.base import ConstantModel, ModelList, Models, Query
 from mcc.learners.trees.model import BinaryTrees
+from mcc.selection.clock import CLOCK
 from mcc.selection.ledger import Ledger
 from mcc.selection.memo import Memo
 
@@ -37,7 +37,7 @@ class Prefixes:
         self, key: str, ids: Ints, fit: Callable[[Ints], Floats], size: int, payer: Ledger
     ) -> Floats:
         """Return one size's part of the `outputs` that `fit` gives, and charge for its share."""
-        started, seconds = time.process_time(), self._memo.ledger.stopwatch()
+        started, seconds = CLOCK(), self._memo.ledger.stopwatch()
         outputs = self._memo.recall(key, ids, fit)[:, self.sizes.index(size)].copy()
-        payer.charge(seconds() * size / max(self.sizes) - (time.process_time() - started))
+        payer.charge(seconds() * size / max(self.sizes) - (CLOCK() - started))
         return outputs

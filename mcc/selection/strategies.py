@@ -161,11 +161,6 @@ def _tune(parts: Decomposition, share: int, selection: str, rest: Ints | None = 
     cache, columns, _ = parts.shares[share]
     if selection == "none" or not cache.learner.is_searched or not len(columns):
         return Selected(np.full(len(columns), AS_GIVEN))
-    if not any(len(train) for train, _ in parts.problem.folds):
-        raise InputError(
-            "The training rows are all of one group, so a search has nothing to validate on. "
-            "Use more groups, or no search."
-        )
     return STRATEGIES[selection](Objective(parts, share, is_oracle(selection), rest))
 
 

@@ -80,5 +80,5 @@ def test_each_size_is_charged_its_share(monkeypatch):
     for size in prefixes.sizes:
         seconds = (ledger := Ledger()).stopwatch()
         prefixes.recall("key", np.arange(3), fit, size, ledger)
-        charged.append(seconds())
+        charged.append(seconds().sum())
     assert charged == pytest.approx([2, 10])

@@ -17,7 +17,7 @@ _BYTES_FOR_A_SECOND = 2**16
 def pack(memo: Memo) -> tuple[dict[str, Any], Floats]:
     """Return the lasting entries as JSON and one array, unless fitting again is cheaper."""
     kept = [entry for entry in memo.entries if entry.is_lasting]
-    worth = _FREE_BYTES + _BYTES_FOR_A_SECOND * sum(work.seconds for work in memo.ledger.works)
+    worth = _FREE_BYTES + _BYTES_FOR_A_SECOND * np.sum([work.seconds for work in memo.ledger.works])
     if sum(entry.values.nbytes for entry in kept) > worth:
         return {}, np.zeros(0)
     number = {entry.work: place for place, entry in enumerate(memo.entries)}
@@ -25,7 +25,7 @@ def pack(memo: Memo) -> tuple[dict[str, Any], Floats]:
         [
             entry.key if entry.is_lasting else "",
             entry.values.shape if entry.is_lasting else [0],
-            round(entry.work.seconds, 7),
+            entry.work.seconds.round(7).tolist(),
             [[number[earlier], part] for earlier, part in entry.work.needed.items()],
         ]
         for entry in memo.entries
@@ -39,7 +39,8 @@ def unpack(about: dict[str, Any], flat: Floats) -> Memo:
     works = memo.ledger.works
     for key, shape, seconds, needed in about.get("blocks", ()):
         ids, values, flat = np.split(flat, np.cumsum([shape[0], math.prod(shape)]))
-        works.append(Work(len(ids), seconds, {works[number]: part for number, part in needed}))
+        shares = {works[number]: part for number, part in needed}
+        works.append(Work(len(ids), np.array(seconds), shares))
         entry = Entry(key, ids.view(np.int64), values.reshape(shape), works[-1], bool(key))
         memo.entries.append(entry)
     return memo

@@ -37,6 +37,7 @@ from mcc.learners.problem import Problem
 from mcc.learners.registry import LEARNERS
 from mcc.reductions.base import Reduction
 from mcc.reductions.checks import checked_code, try_out
+from mcc.reductions.search import candidates_of, with_settings
 from mcc.reductions.training import Training
 from mcc.results.record import Record
 from mcc.selection.method import Method
@@ -121,7 +122,7 @@ class ReductionsStudy(Study):
         self._fitting_keys: dict[str, str] = {}
         self._built: dict[str, Learner] = {}
         self._built_methods: dict[tuple[str, MethodId], Method] = {}
-        self._reductions: dict[str, Reduction] = {}
+        self._reductions: dict[str, list[Reduction]] = {}
         for name, entry in self._entries.items():
             self._built[name] = self._checked_learner(entry, entry, "learners", name)
             owner = ("learners", name) if config.learners[name].search_metric else ()
@@ -146,7 +147,8 @@ class ReductionsStudy(Study):
             check_outside_params(learner)
             return learner
 
-    def _checked_reduction(self, entry: ReductionEntry, place: int) -> Reduction:
+    def _checked_reduction(self, entry: ReductionEntry, place: int) -> list[Reduction]:
+        """Return the reduction under each setting that its search tries."""
         reduction = build_reduction(entry, self.code)
         if entry.rest_learner:
             if not reduction.takes_rest_learner:
@@ -154,7 +156,7 @@ class ReductionsStudy(Study):
             for learner in self._entries.values():
                 key = "reductions", place, "rest_learner"
                 self._checked_learner(entry.rest_learner, learner, *key)
-        return reduction
+        return [with_settings(reduction, each) for each in candidates_of(entry.search)]
 
     def _methods(self, name: str, skip: Callable[[str, str], None]) -> dict[MethodId, MethodSpec]:
         entry, methods = self._entries[name], {}
@@ -165,7 +167,7 @@ class ReductionsStudy(Study):
                 continue
             definition = self.code.key_of(reduction.model_dump(exclude={"name"}))
             for selection in (entry.selection if entry.search is not None else None) or ["none"]:
-                is_searched = selection != "none" or reduction.rest_learner
+                is_searched = selection != "none" or reduction.rest_learner or reduction.search
                 key = digest(definition, selection, self.config.ties, rule if is_searched else "")
                 spec = MethodSpec(entry, reduction, selection, self.config.ties, self.config.seed)
                 methods[MethodId(reduction.name, selection, key)] = spec
@@ -184,15 +186,17 @@ class ReductionsStudy(Study):
         labels = np.unique(data.dataset.labels[split.train], return_inverse=True)[1]
         return Problem(data.read(split)[0], labels, self.config.seed)
 
-    def _codes(self, name: str, problem: Problem) -> dict[str, Code]:
-        """Try each reduction on a set's first training rows, and return its code by name."""
-        codes, training = {}, Training.of(problem)
+    def _codes(self, name: str, problem: Problem) -> dict[str, list[Code]]:
+        """Try each reduction on a set's first training rows, and return its candidates' codes."""
+        codes: dict[str, list[Code]] = {}
+        training = Training.of(problem)
         used = {each.name for name in self._entries for each in self.config.reductions_of(name)}
         for place, entry in enumerate(self.config.reductions):
             if entry.name in used and len(problem.counts) > 1:
                 with self.source.at("reductions", place), _on(name), trying_out(entry.kind):
-                    try_out(self._reductions[entry.name], problem)
-                    codes[entry.name] = checked_code(self._reductions[entry.name], training)
+                    for reduction in self._reductions[entry.name]:
+                        try_out(reduction, problem)
+                        codes.setdefault(entry.name, []).append(checked_code(reduction, training))
         return codes
 
     @classmethod
@@ -204,15 +208,23 @@ class ReductionsStudy(Study):
         data: PreparedData,
         name: str,
         methods: dict[MethodId, MethodSpec],
-        codes: dict[str, Code],
+        codes: dict[str, list[Code]],
     ) -> Workload:
         first = self._repeat(data, 0).split
         counts = np.unique(data.dataset.labels[first.train], return_counts=True)[1]
         for method, spec in methods.items():
             if (name, method) not in self._built_methods:
                 self._built_methods[name, method] = spec.build(self.code)
-        whole = Code.multiclass(len(counts))
-        built = [(self._built_methods[name, m], codes.get(m.reduction, whole)) for m in methods]
+        whole = [Code.multiclass(len(counts))]
+        built = [
+            (candidate, code)
+            for method in methods
+            for (_, candidate), code in zip(
+                self._built_methods[name, method].candidates,
+                codes.get(method.reduction, whole),
+                strict=False,
+            )
+        ]
         with self.source.at("learners", name), _on(data.dataset.name):
             cv = self._entries[name].cv or DEFAULT_FOLDS
             return workload(built, counts, data.dataset.X.shape[1], len(first.test), cv)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,18 +19,19 @@ from mcc.experiment.study import Failure, Finished
 from mcc.learners.base import Query, for_all_classes
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.problem import Problem
-from mcc.results.record import CURVE_POINT, Outcome, Record
+from mcc.reductions.checks import try_out
+from mcc.results.record import CURVE_POINT, Outcome, Record, timing
+from mcc.selection.clock import CLOCK
 from mcc.selection.fitting import Tuning, fit_method
 from mcc.selection.method import Method
 from mcc.selection.prefixes import Prefixes
 from mcc.selection.resources import Resources
 from mcc.selection.strategies import MULTICLASS
 
-_LEAST_SECONDS = 1e-6
-"""The CPU clock of Windows is so coarse that a quick method can take no time at all."""
-
 _MOST_NAMES_LISTED = 50_000
 """Past this many subproblems times classes, a record counts the choices and does not list them."""
+
+_WARM: set[str] = set()
 
 
 def _as_json(value: Any) -> Any:
@@ -59,6 +61,14 @@ def _search_details(tuning: Tuning, classes: Sequence[str]) -> tuple[dict, dict]
         "search": selected.how,
     }
     return _as_json(info), {"curves": np.concatenate(pieces)}
+
+
+def _warm_up(key: str, method: Method, problem: Problem) -> None:
+    """Call a user's reduction once in each process before it is timed. That fits no model."""
+    if key not in _WARM:
+        _WARM.add(key)
+        with suppress(Exception):  # If it matters, the fit reports it.
+            try_out(method.reduction, problem)
 
 
 @dataclass(frozen=True)
@@ -92,9 +102,15 @@ class ReductionsTask:
         seconds, present = resources.memo.ledger.stopwatch(), np.unique(self.labels)
         model, tuning = fit_method(method, problem, resources)
         model = for_all_classes(model, present, len(self.record.classes))
-        probabilities = model.probabilities(Query(self.test))
-        info = {"seconds": max(seconds(), _LEAST_SECONDS)}
+        with CLOCK.predicting():
+            probabilities = model.probabilities(Query(self.test))
+        info: dict[str, Any] = timing(*seconds())
+        info["binary_models"] = len(np.unique(tuning.code.ids)) if tuning.code.is_binary else 0
         outcome = Outcome(probabilities.argmax(axis=1), probabilities, info)
+        if tuning.reduction_scores:
+            names = "reduction_params", "reduction_scores"
+            info |= _as_json({name: getattr(tuning, name) for name in names})
+            info["validation"] = float(tuning.selected.validation or 0)
         if tuning.selected.choices.any():
             details, outcome.arrays = _search_details(tuning, problem.classes)
             outcome.info |= details
@@ -105,7 +121,10 @@ class ReductionsTask:
         resources = Resources(unpack(record.memo, record.memo_scores), threads, prefixes)
         for key, spec in self.methods.items():
             try:
-                record.outcomes[key] = self._outcome(spec.build(code), problem, resources)
+                method = spec.build(code)
+                _warm_up(key, method, problem)
+                with CLOCK.without_warm_up():
+                    record.outcomes[key] = self._outcome(method, problem, resources)
             except Exception as error:
                 errors[key] = Failure.of(error)
         record.memo, record.memo_scores = pack(resources.memo)

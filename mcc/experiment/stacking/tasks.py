@@ -1,8 +1,8 @@
 """The work of a stacking experiment, as it is done in a worker."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from mcc.data.folds import Folds, Split
 from mcc.experiment.stacking.members import Member
 from mcc.experiment.study import Failure, Finished
 from mcc.learners.problem import Problem
-from mcc.results.record import Outcome, Record
+from mcc.results.record import Outcome, Record, timing
+from mcc.selection.clock import CLOCK
 from mcc.stacking.combiners.base import Blend, Validation, decide
 from mcc.stacking.combiners.registry import Combiner, make_combiner
 from mcc.stacking.library import predict_batch
@@ -62,16 +63,17 @@ class CombinersTask:
         return self.predictions.take(rows, axis=1)[self.columns].transpose(1, 0, 2)
 
     def _outcome(self, combiner: Combiner, validation: Validation, test: Floats) -> Outcome:
-        started = time.process_time()
-        fitted = combiner(validation)
-        scores = fitted.scores(test)
+        with CLOCK.without_warm_up():
+            started, fitted = CLOCK(), combiner(validation)
+            with CLOCK.predicting():
+                scores = fitted.scores(test)
+            info: dict[str, Any] = timing(*(CLOCK() - started))
         errors = scores - np.eye(scores.shape[1])[self.record.labels]
-        info = {"rmse": np.sqrt(np.square(errors).mean(axis=0)).tolist()}
+        info["rmse"] = np.sqrt(np.square(errors).mean(axis=0)).tolist()
         outcome = Outcome(*decide(scores, self.precedence), info)
         if isinstance(fitted, Blend):
             outcome.info |= fitted.info
             outcome.arrays = {"weights": fitted.weights, "intercepts": fitted.intercepts}
-        outcome.info["seconds"] = time.process_time() - started
         return outcome
 
     def __call__(self, threads: int, code: UserCode) -> Finished:
