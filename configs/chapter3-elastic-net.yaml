@@ -4,6 +4,7 @@ kind: stacking
 seed: 0
 datasets: [thesis:sat-image]
 fallback: [builtin:digits]
+prepare: {columns: plain}
 splits: {copies: apart}
 library_from: chapter3.yaml
 combiners: [select-best, sg-elastic-net]

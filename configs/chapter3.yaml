@@ -15,6 +15,7 @@ datasets:
   - thesis:yeast
 fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
   builtin:balance-scale, builtin:synthetic-control, builtin:led]
+prepare: {columns: plain}
 splits: {copies: apart}
 library:
   ann:  # 216

@@ -1,7 +1,7 @@
 # Section 4.3.2 of Reid (2010): subproblems with linear and with sinusoidal boundaries.
 name: chapter4-synthetic
 datasets: [builtin:synthetic-linear, builtin:synthetic-sinusoidal]
-prepare: {max_rows: 450}    # each repeat draws afresh from a large pool
+prepare: {columns: plain, max_rows: 450}    # each repeat draws afresh from a large pool
 splits: {repeats: 10, copies: apart}
 search_ties: first
 learners:

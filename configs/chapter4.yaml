@@ -24,6 +24,7 @@ datasets:
 fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
   builtin:balance-scale, builtin:synthetic-control, builtin:led]
 prepare:
+  columns: plain
   min_class_rows: 21
   impute: before-split    # as the thesis did, though this sees the test rows
   deduplicate: true

@@ -12,6 +12,7 @@ datasets:
   - thesis:strike
 fallback: [builtin:digits, builtin:led]    # neighbouring digits share a bin
 prepare:
+  columns: plain
   min_class_rows: 20      # a number of bins that leaves fewer is skipped
   impute: before-split    # as the thesis did, though this sees the test rows
   drop_constant: true

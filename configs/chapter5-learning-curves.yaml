@@ -13,6 +13,7 @@ datasets:
   - thesis:waveform
 fallback: [builtin:digits, builtin:waveform, builtin:led]
 prepare:
+  columns: plain
   min_class_rows: 21
   impute: before-split    # as the thesis did, though this sees the test rows
   deduplicate: true

@@ -10,6 +10,7 @@ datasets:
   - thesis:semeion
 fallback: [builtin:digits]
 prepare:
+  columns: plain
   deduplicate: true
   drop_constant: true
   max_rows: 900

@@ -12,6 +12,7 @@ datasets: [public:abalone, public:artificial-characters, public:car-evaluation,
 fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
   builtin:balance-scale, builtin:synthetic-control, builtin:led]
 prepare:
+  columns: plain
   min_class_rows: 21
   impute: after-split
   deduplicate: true    # so that no test row has a copy among the training rows

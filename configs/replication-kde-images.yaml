@@ -5,6 +5,7 @@ datasets: [public:leaf, public:leaves-margin, public:libras, public:mfeat-fourie
   public:texture]
 fallback: [builtin:digits]
 prepare:
+  columns: plain
   impute: after-split
   deduplicate: true    # so that no test row has a copy among the training rows
   drop_constant: true

@@ -8,6 +8,7 @@ datasets: [public:abalone, public:artificial-characters, public:car-evaluation,
   public:wine-quality-red]
 fallback: [builtin:digits, builtin:waveform, builtin:led]
 prepare:
+  columns: plain
   min_class_rows: 21
   impute: after-split
   deduplicate: true    # so that no test row has a copy among the training rows

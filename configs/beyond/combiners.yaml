@@ -16,6 +16,7 @@ datasets:
   - thesis:yeast
 fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
   builtin:balance-scale, builtin:synthetic-control, builtin:led]
+prepare: {columns: plain}
 splits: {copies: apart}
 library_from: ../chapter3.yaml
 combiners: [select-best, sg-ridge, sg-lasso, sg-lars, sg-shared, sg-nonnegative]

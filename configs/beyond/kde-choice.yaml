@@ -15,6 +15,7 @@ datasets:
 fallback: [builtin:digits, builtin:wine, builtin:iris, builtin:diabetes, builtin:waveform,
   builtin:balance-scale, builtin:synthetic-control, builtin:led]
 prepare:
+  columns: plain
   min_class_rows: 21
   deduplicate: true
   drop_constant: true

@@ -10,7 +10,7 @@ datasets:    # those of chapter 4 with more than 1,300 rows
   - thesis:segment
   - thesis:waveform
 fallback: [builtin:digits, builtin:waveform, builtin:led]
-prepare: {min_class_rows: 21, deduplicate: true, drop_constant: true, rows_per_class: 20}
+prepare: {columns: plain, min_class_rows: 21, deduplicate: true, drop_constant: true, rows_per_class: 20}
 splits: {repeats: 3, copies: apart}
 learners:
   svm: {kind: svm, params: {standardize: true}, search: svm121}
