@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mcc.common.errors import InputError, notice
-from mcc.common.folders import safe_name
+from mcc.common.folders import is_portable, safe_name
 from mcc.common.identity import digest
 from mcc.results.record import DamagedRecordError, Outcome, Record
 
@@ -37,8 +37,7 @@ class StoredRun:
 
 def folder_name(name: str) -> str:
     """Return the name of an experiment's folder, which is valid on every system."""
-    is_portable = safe_name(name) == name.replace(".", "_").replace(" ", "_") or name.isalnum()
-    return name if is_portable else f"{safe_name(name)}-{digest(name)[:6]}"
+    return name if is_portable(name) else f"{safe_name(name)}-{digest(name)[:6]}"
 
 
 def _read_json(path: Path) -> Any:

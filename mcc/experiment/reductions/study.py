@@ -22,6 +22,7 @@ from mcc.config.reductions import (
 from mcc.config.user_code import UserCode
 from mcc.data.dataset import Dataset
 from mcc.data.folds import DEFAULT_FOLDS, Split
+from mcc.data.prepare import schema_key
 from mcc.data.split import draw_split, n_splits, training_labels
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.reductions.task import ReductionsTask, run_family
@@ -254,7 +255,7 @@ class ReductionsStudy(Study):
                 list(data.dataset.X),
                 data.row_numbers,
                 self.config.seed,
-                data.settings.impute,
+                schema_key(data.dataset, data.settings),
             )
             common = digest(*rows, self._fitting_keys[name])
             ensemble, size = self._ensemble(name)
