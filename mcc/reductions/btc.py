@@ -41,7 +41,7 @@ class ClassTree:
 def _descend(tree: ClassTree, present: Classes, scores: Scores, _: Features) -> Floats:
     r = scores.probability
     support = np.zeros((len(r), len(tree.centroids)))
-    waiting = {tuple(present): np.arange(len(r))}
+    waiting = {tuple(sorted(set(present))): np.arange(len(r))}
     while waiting:
         classes = max(waiting, key=len)
         rows = waiting.pop(classes)
