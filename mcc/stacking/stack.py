@@ -1,7 +1,7 @@
 """Members fitted to all rows, under a combiner that learned from their out-of-fold predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideLearner
 from mcc.learners.problem import Problem
 from mcc.selection.fitting import multiclass_trainer
-from mcc.stacking.combiners.base import Combination, Validation, as_support
+from mcc.stacking.combiners.base import Blend, Combination, Validation, as_support
 from mcc.stacking.combiners.registry import Combiner
 
 _PROBABILITIES_AT_ONCE = 2**22
@@ -80,6 +80,15 @@ class Stack(Model):
         settings = {name: each.params for name, each in zip(members, fitted, strict=True)}
         models = [each.model for each in fitted]
         return cls(models, settings, combiner(validation), len(problem.counts))
+
+    def trimmed(self) -> "Stack":
+        """Leave out the members that have no weight, and the record of how it was fitted."""
+        if not isinstance(blend := self.combination, Blend):
+            return replace(self, settings={})
+        is_used = blend.weights.reshape(len(self.models), -1).any(axis=1)
+        kept = np.flatnonzero(is_used).tolist() or [0]
+        blend = replace(blend, weights=blend.weights[kept], info={})
+        return Stack([self.models[place] for place in kept], {}, blend, self.n_classes)
 
     def probabilities(self, query: Query) -> Floats:
         step, blocks = max(_PROBABILITIES_AT_ONCE // (len(self.models) * self.n_classes), 1), []
