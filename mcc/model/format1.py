@@ -57,6 +57,8 @@ def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedM
         f"mcc.load_model(path{', trust=True' * bool(about.outside)}).save(path)."
     )
     modules = code_in(members) if about.outside else {}
+    # Like this setting, format 1 kept the declared categories that no row has.
+    settings = recipe.config.prepare.model_copy(update={"impute": "before-split"})
     with stored_code(modules, NO_FOLDER) as code:
-        predictor = recipe.fit(dataset, recipe.config.prepare, code)
+        predictor = recipe.fit(dataset, settings, code)
         return packed(about, predictor, dataset, modules, NO_FOLDER)
