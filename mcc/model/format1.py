@@ -45,10 +45,11 @@ def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedM
         recipe = Recipe.of(Choice(**then["choice"]), migrated(config, "1.1"))
         groups = None if then["groups"] is None else np.array(then["groups"], dtype=np.int64)
         X, y = rows.iloc[:, :-1], rows.iloc[:, -1]
-        dataset = Dataset(recipe.choice.dataset, where, X, y, groups, notation=_notation(X, y))
+        name, notation = recipe.choice.dataset, _notation(X, y)
+        dataset = Dataset(name, where, X, y, groups, notation=notation, cuts=then["cuts"])
         if dataset.labels.min() < 0 or (groups is not None and groups.shape != (len(rows),)):
             raise ValueError("a row lacks its class or its group")
-        about = about_of(recipe, dataset, then["cuts"], then["label_type"])
+        about = about_of(recipe, dataset, then["label_type"])
     if about.outside:
         require_trust(where, about.outside, trust)
     notice(

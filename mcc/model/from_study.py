@@ -22,6 +22,7 @@ from mcc.model.inputs import Inputs
 from mcc.model.packing import about_of, packed
 from mcc.model.recipe import Recipe
 from mcc.model.training_rows import training_rows
+from mcc.report.answer import expectation_lines
 from mcc.stats.experiment import Experiment
 
 
@@ -127,16 +128,17 @@ def fit_model(
     )
     source = _variant(inputs, choice, Path())
     study = source.validate(study_class(source)[1].config_model)
-    rows = training_rows(inputs, study, facts, data)
+    rows, settings = training_rows(inputs, study, facts, data)
     _report_doubts(inputs, config, code)
     recipe = Recipe.of(choice, config)
-    predictor = recipe.fit(rows.dataset, rows.settings, code)
+    predictor = recipe.fit(rows, settings, code)
     if not study.splits.label_noise:  # The model's own labels are clean.
         predictor = calibrated_on_study(predictor, experiment.folder, choice)
     if say:
-        say([f"Its {answer.metric} in the study was {choice.score:.4f}."])
+        score = f"Its {answer.metric} in the study was {choice.score:.4f}."
+        say([score, *expectation_lines(answer, choice.dataset)])
     for leak in () if say else facts.get("leaks", ()):
         notice(leak)
     label_type = "string" if data or rows.cuts else inputs.label_type(choice.dataset)
-    about = about_of(recipe, rows.dataset, rows.cuts, label_type)
-    return packed(about, predictor, rows.dataset, _own_modules(code), code.folder)
+    about = about_of(recipe, rows, label_type)
+    return packed(about, predictor, rows, _own_modules(code), code.folder)

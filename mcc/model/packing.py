@@ -20,11 +20,11 @@ from mcc.predictor.stored import StoredPredictor
 _ROWS_TRIED = 500
 
 
-def about_of(recipe: Recipe, dataset: Dataset, cuts: list[float] | None, label_type: str) -> About:
+def about_of(recipe: Recipe, dataset: Dataset, label_type: str) -> About:
     choice, outside = recipe.choice, recipe.outside
     return About(
-        choice.full_name, dataset.name, len(dataset.y), choice.metric, str(dataset.y.name), cuts,
-        label_type, versions([]), outside,
+        choice.full_name, dataset.name, len(dataset.y), choice.metric, str(dataset.y.name),
+        dataset.cuts, label_type, versions([]), outside,
     )  # fmt: skip
 
 

@@ -1,12 +1,13 @@
 """A method as config data, and fitting it to all rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import joblib
 
-from mcc.config.build import plain_learner
+from mcc.config.build import plain_learner, registered_name
+from mcc.config.common import Spec
 from mcc.config.from_python import config_of
 from mcc.config.methods import MethodSpec
 from mcc.config.reductions import ReductionsConfig
@@ -16,14 +17,34 @@ from mcc.data.dataset import Dataset
 from mcc.data.prepare import fit_schema
 from mcc.data.spec import Prepare
 from mcc.experiment.stacking.tasks import build_combiner
+from mcc.learners.learner import Learner
 from mcc.model.choice import Choice
+from mcc.model.old_average import AverageTrainer
 from mcc.model.outside_code import outside_names
 from mcc.model.refusal import as_refusal
 from mcc.predictor.predictor import Predictor
 from mcc.selection.method import Method
 from mcc.stacking.stack import StackLearner
 
+Entry = TypeVar("Entry", bound=Spec)
+
 _NO_PART_OF_A_METHOD = {"name", "description", "datasets"}
+
+
+def _is_old_average(entry: Spec) -> bool:
+    return registered_name(entry.kind) == "auto" and entry.params.get("recipe") == "average"
+
+
+def _current(entry: Entry) -> Entry:
+    """Leave out version 1's `recipe`, which `_as_of` puts back."""
+    params = {name: value for name, value in entry.params.items() if name != "recipe"}
+    return entry.model_copy(update={"params": params}) if _is_old_average(entry) else entry
+
+
+def _as_of(entry: Spec, learner: Learner) -> Learner:
+    return (
+        replace(learner, trainer=AverageTrainer, params={}) if _is_old_average(entry) else learner
+    )
 
 
 @dataclass(frozen=True)
@@ -53,9 +74,15 @@ class Recipe:
         config, choice = self.config, self.choice
         if isinstance(config, ReductionsConfig):
             entry, reduction = config.learner(choice.learner), config.reductions[0]
-            spec = MethodSpec(entry, reduction, choice.selection, config.ties, config.seed)
-            return spec.build(code), entry.cv or config.cv
-        members = [plain_learner(e.kind, e.params, code, e.input) for e in config.library.values()]
+            spec = MethodSpec(
+                _current(entry), reduction, choice.selection, config.ties, config.seed
+            )
+            method = spec.build(code)
+            return replace(method, learner=_as_of(entry, method.learner)), entry.cv or config.cv
+        members = [
+            _as_of(each, plain_learner(each.kind, _current(each).params, code, each.input))
+            for each in config.library.values()
+        ]
         learner = StackLearner(members=members, combiner=build_combiner(config.combiners[0], code))
         return Method.alone(learner, config.ties), config.cv
 

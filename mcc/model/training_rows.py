@@ -1,9 +1,9 @@
 """Finding a study's data set again, and preparing all its rows as the study did."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
@@ -17,14 +17,11 @@ from mcc.data.spec import DatasetEntry, Prepare
 from mcc.model.inputs import Inputs
 
 
-@dataclass(frozen=True)
-class TrainingRows:
-    """A prepared data set, and how its classes came from the file's target."""
+class TrainingRows(NamedTuple):
+    """A prepared data set, and the settings by which it was prepared."""
 
     dataset: Dataset
     settings: Prepare
-    cuts: list[float] | None
-    """Where the study binned a numeric target, the values between the bins."""
 
 
 def _entry_of(inputs: Inputs, config: Config, facts: dict[str, Any]) -> DatasetEntry:
@@ -50,7 +47,7 @@ def _prepared(loaded: Dataset, entry: DatasetEntry, config: Config) -> TrainingR
             "Run it without shuffle_labels."
         )
     dataset = prepare(loaded, settings, config.seed).with_copies(config.splits.copies)
-    return TrainingRows(dataset, settings, dataset.cuts)
+    return TrainingRows(dataset, settings)
 
 
 def _load(

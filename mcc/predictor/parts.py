@@ -19,6 +19,7 @@ PARTS = {
     "column": "data.schema:Column",
     "notation": "data.notation:Notation",
     "number-format": "data.formats.numerals:NumberFormat",
+    "date-format": "data.dates:DateFormat",
     "words": "data.words:Words",
     "one-hot": "data.scaling:OneHot",
     "standardiser": "data.scaling:Standardiser",

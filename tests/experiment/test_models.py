@@ -276,9 +276,7 @@ def test_a_model_of_format_1_is_fitted_again_and_saved_as_format_2(name, tmp_pat
         mcc.load_model(path, trust).save(path)
     assert json.loads(members_of(path)["mcc-model.json"])["format"] == 2
     expected = rows.filter(like="probability_").to_numpy()
-    # The average's forests and folds now have other seeds.
-    error = np.abs(mcc.load_model(path, trust).predict_proba(rows) - expected)
-    assert error.max() < 1e-6 if trust else error.mean() < 0.04
+    np.testing.assert_allclose(mcc.load_model(path, trust).predict_proba(rows), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(
