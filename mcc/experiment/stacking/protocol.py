@@ -10,6 +10,7 @@ from mcc.common.identity import digest
 from mcc.config.stacking import StackingSplits
 from mcc.data.features import Features
 from mcc.data.folds import DEFAULT_FOLDS, Split
+from mcc.data.prepare import schema_key
 from mcc.data.spec import Prepare, Splits
 from mcc.data.split import draw_split, n_splits, training_labels
 from mcc.experiment.study import PreparedData
@@ -32,9 +33,10 @@ class Partition:
     @cached_property
     def key(self) -> str:
         """Of all that determines a member's predictions, but for the member itself."""
-        dataset, impute = self.data.dataset, self.data.settings.impute
+        dataset = self.data.dataset
+        schema = schema_key(dataset, self.data.settings)
         noise = [self.label_noise] if self.label_noise else []
-        return digest(dataset.digest, list(dataset.X), impute, self.seed, *self._rows, *noise)
+        return digest(dataset.digest, list(dataset.X), schema, self.seed, *self._rows, *noise)
 
     @cached_property
     def classes(self) -> Ints:
