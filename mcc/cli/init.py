@@ -22,19 +22,32 @@ import click
     help="The column of labels, if mcc guesses wrong: of all files, or of one.",
 )
 @click.option("--drop", metavar="[FILE=]COLUMN", multiple=True, help="A column to leave out.")
+@click.option(
+    "--encoding", metavar="NAME", help="Of text files, such as cp1251, if mcc guesses wrong."
+)
+@click.option(
+    "--dates",
+    type=click.Choice(["day-first", "month-first"]),
+    help="How to read 01/02/2024, where no date shows it.",
+)
 @click.option("--force", is_flag=True, help="Replace the config if it exists.")
 def command(
-    files: tuple[str, ...], out: Path, target: tuple[str, ...], drop: tuple[str, ...], force: bool
+    files: tuple[str, ...],
+    out: Path,
+    target: tuple[str, ...],
+    drop: tuple[str, ...],
+    force: bool,
+    **reading: str | None,
 ) -> None:
     """Look at data FILES, and write and print a config that compares methods on them.
 
     FILES are ARFF, KEEL, CSV, TSV, .xlsx, .npz, Parquet or LIBSVM files, or folders, globs or zip
-    files of them. The study is cut to take a few minutes.
+    files of them. The study keeps all rows, and leaves out the methods that would be slow.
     """
     from mcc.data.formats.export import save
     from mcc.scaffold.starter import starter_config
 
-    starter = starter_config(files, out.parent, target, drop)
+    starter = starter_config(files, out.parent, target, drop, **reading)
     save(starter.text, out, force)
     click.echo(starter.text)
     for summary in starter.summaries:

@@ -38,7 +38,9 @@ reductions: [{reductions}]
 _METRICS = "metrics: [accuracy, rectified_brier]"
 _METRICS_FOR_IMBALANCE = """\
 metrics: [balanced_accuracy, accuracy, rectified_brier]
-# class_weight: balanced  # also train as if the classes were equally common"""
+search_metric: balanced_accuracy
+class_weight: balanced  # train as if the classes were equally common"""
+_COMMENTS = {"group": "never on both sides of a split", "time": "test only on later rows"}
 
 
 @dataclass(frozen=True)
@@ -52,23 +54,26 @@ class Starter:
 
 
 def starter_config(
-    paths: Sequence[str], folder: Path, targets: Sequence[str] = (), drops: Sequence[str] = ()
+    paths: Sequence[str],
+    folder: Path,
+    targets: Sequence[str] = (),
+    drops: Sequence[str] = (),
+    **reading: str | None,
 ) -> Starter:
     """Look at `paths`, and return a config for them that is to be saved in `folder`."""
-    proposals = proposals_for(paths, targets, drops)
-    size = size_study([each.dataset for each in proposals])
-    entries = zip(proposals, size.max_rows, strict=True)
-    name = _experiment_name(proposals)
+    proposals = proposals_for(paths, targets, drops, reading)
     is_imbalanced = any(each.found.is_imbalanced for each in proposals)
+    size = size_study([each.dataset for each in proposals], is_imbalanced)
+    name = _experiment_name(proposals)
     text = _TEMPLATE.format(
         name=_scalar(name),
-        datasets="\n".join(line for entry in entries for line in _entry_lines(*entry, folder)),
+        datasets="\n".join(line for each in proposals for line in _entry_lines(each, folder)),
         repeats=size.repeats,
         learners="\n".join(_learner_lines(size)),
         reductions=", ".join(REDUCTIONS),
         metrics=_METRICS_FOR_IMBALANCE if is_imbalanced else _METRICS,
     )
-    return Starter(name, text, [*map(_summary, proposals), _size_summary(size, proposals)])
+    return Starter(name, text, [*map(_summary, proposals), _size_summary(size)])
 
 
 def _experiment_name(proposals: list[Proposal]) -> str:
@@ -94,12 +99,10 @@ def _summary(proposal: Proposal) -> str:
     return f"{where}: took '{y.name}' for the target ({counts}).{tested}"
 
 
-def _size_summary(size: Size, proposals: list[Proposal]) -> str:
-    cuts = [
-        f"samples {max_rows:,} of the {len(each.dataset.y):,} rows of {each.files.name}"
-        for each, max_rows in zip(proposals, size.max_rows, strict=True)
-        if max_rows
-    ]
+def _size_summary(size: Size) -> str:
+    cuts = []
+    if size.trial_rows:
+        cuts.append(f"scores on all rows only the methods that did best on {size.trial_rows:,}")
     if size.repeats < FULL_REPEATS:
         cuts.append(f"has {size.repeats} repeats, not {FULL_REPEATS}")
     if absent := [name for name in size.cut if name not in size.kept]:
@@ -114,17 +117,17 @@ def _size_summary(size: Size, proposals: list[Proposal]) -> str:
 
 
 def _learner_lines(size: Size) -> list[str]:
-    lines = []
+    lines, why = [], "too slow, or behind on a sample" if size.trial_rows else "too slow"
     for name, entry in LEARNERS.items():
         if name in size.kept and name in size.cut:
             entry = entry | {"reductions": list(size.kept[name])}
         flow = yaml.safe_dump(entry, default_flow_style=True, sort_keys=False, width=math.inf)
         line = f"{name}: {flow.strip()}"
         if name in size.kept:
-            slow = f"  # too slow: {', '.join(size.cut[name])}" if name in size.cut else ""
+            slow = f"  # {why}: {', '.join(size.cut[name])}" if name in size.cut else ""
             lines.append(f"  {line}{slow}")
         elif name in size.cut:
-            lines.append(f"  # {line}  # too slow")
+            lines.append(f"  # {line}  # {why}")
     return lines
 
 
@@ -142,23 +145,21 @@ def _file_lines(proposal: Proposal, folder: Path) -> list[str]:
     return [f"  - path: {spelt(first)}", *tests]
 
 
-def _entry_lines(proposal: Proposal, max_rows: int | None, folder: Path) -> list[str]:
-    found, y = proposal.found, proposal.dataset.y
+def _entry_lines(proposal: Proposal, folder: Path) -> list[str]:
+    found, entry, y = proposal.found, proposal.entry, proposal.dataset.y
     lines = [*_file_lines(proposal, folder), f"    target: {_scalar(str(y.name))}"]
-    if proposal.dropped_by_user or found.drop:
-        lines.append("    drop:")
-        lines += [f"      - {_scalar(name)}" for name in proposal.dropped_by_user]
-        lines += [f"      - {_scalar(name)}  # {why}" for name, why in found.drop.items()]
-    if found.group:
-        lines.append(f"    group: {_scalar(found.group)}  # never on both sides of a split")
-    if found.bins or max_rows:
-        lines.append("    prepare:")
+    reading = entry.model_dump(include={"encoding", "dates"}, exclude_none=True)
+    lines += [f"    {key}: {_scalar(value)}" for key, value in reading.items()]
+    if entry.drop or found.columns("drop"):
+        lines += ["    drop:", *(f"      - {_scalar(name)}" for name in entry.drop)]
+    for key, column, finding, _ in found.leaks:
+        if key == "drop":
+            why = finding.removeprefix(f"'{column}' ")
+            lines.append(f"      - {_scalar(column)}  # {why}")
+        else:
+            lines.append(f"    {key}: {_scalar(column)}  # {_COMMENTS[key]}")
     if found.bins:
-        lines.append(f"      bins: {found.bins}  # the target looks continuous")
-    if max_rows:
-        lines.append(
-            f"      max_rows: {max_rows}  # for a quick answer; remove to use all {len(y):,}"
-        )
+        lines += ["    prepare:", f"      bins: {found.bins}  # the target looks continuous"]
     return lines
 
 

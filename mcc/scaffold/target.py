@@ -8,8 +8,8 @@ from mcc.common.errors import InputError, notice
 from mcc.data.dataset import is_nominal
 from mcc.data.formats.numerals import MISSING_NUMBERS, is_number
 from mcc.data.formats.table import ParsedFile
+from mcc.data.leaks.columns import ID_NAME
 
-ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|idx|index|key|uuid|no|nr|row|counter)\W*)|.*[a-z]I[Dd]|#")
 MANY_CLASSES = 20
 _TARGET_NAME = re.compile(r"(?i)(class|target)?[ _]?(labels?|target|class)|y")
 _WORDS_OF_A_SENTENCE = 5

@@ -13,6 +13,7 @@ from mcc.config.file import ConfigFile
 from mcc.data.collect import collect
 from mcc.data.spec import DatasetEntry
 from mcc.experiment.plan import make_plan
+from mcc.scaffold import sizing
 
 
 @pytest.fixture
@@ -58,14 +59,25 @@ def test_identifiers_and_leaks_are_dropped_and_patients_grouped(init, plants):
     assert "'tag' looks like an identifier" in said and "'code' gives the class away" in said
 
 
-def test_a_measurement_that_separates_the_classes_is_kept_with_a_warning(init, plants):
+def test_a_measurement_that_separates_the_classes_is_dropped(init, plants):
     config, said = init(plants.assign(girth=plants["girth"] / 100 + np.arange(90) % 3))
-    assert "drop" not in config["datasets"][0] and "'girth' alone separates" in said
+    assert config["datasets"][0]["drop"] == ["girth"] and "delete the line `- girth`" in said
+
+
+def test_dates_and_free_text_stay_and_later_rows_are_tested(init, plants):
+    table = pd.concat([plants] * 3, ignore_index=True)
+    days = pd.date_range("2020-01-01", periods=270).strftime("%d/%m/%Y")
+    notes = [f"found by the gate, {n} steps from the wall" for n in range(270)]
+    species = np.array(["ash", "elm", "oak"])[np.arange(270) // 20 % 3]
+    config, said = init(table.assign(seen=days, note=notes, species=species), "--target=species")
+    assert config["datasets"] == [{"path": "plants.csv", "target": "species", "time": "seen"}]
+    assert "delete the line `time: seen`" in said
 
 
 def test_imbalance_puts_balanced_accuracy_first(init, plants):
     config, said = init(plants[(plants["species"] == "oak") | (plants.index < 15)])
     assert config["metrics"][0] == "balanced_accuracy" and "imbalanced" in said
+    assert config["class_weight"] == "balanced"
 
 
 def test_a_continuous_target_is_binned(init, plants):
@@ -168,7 +180,7 @@ def test_keel_s_fold_files_are_the_repeats_of_one_set(cli, write, plants):
 
 def test_a_small_table_gets_the_whole_study(init, plants):
     config, said = init(plants)
-    assert list(config["learners"]) == ["tree", "knn", "forest", "svm", "auto"]
+    assert list(config["learners"]) == ["tree", "knn", "forest", "boosting", "svm", "auto"]
     assert config["learners"]["svm"] == {
         "kind": "svm",
         "calibration": "as-needed",
@@ -183,10 +195,18 @@ def test_many_classes_get_linear_learners_and_a_study_cut_to_minutes(cli):
     config = yaml.safe_load(result.stdout)
     assert {"logistic", "linear-svm"} < set(config["learners"])
     assert "ppc" not in config["learners"]["forest"]["reductions"]
-    assert "samples 2,400 of the 3,600 rows" in result.stderr
+    assert "prepare" not in config["datasets"][0]
     assert re.search("leaves out ppc for .*forest", result.stderr)
     plan = make_plan(ConfigFile.read("mcc.yaml"))
-    assert 30 < sum(each.run.cost for each in plan.entries) <= 240
+    assert 30 < sum(each.run.cost for each in plan.entries) <= 540
+
+
+def test_where_all_rows_would_take_long_the_best_on_a_sample_get_them(init, plants, monkeypatch):
+    monkeypatch.setattr(sizing, "_CPU_SECONDS", 1e-6)
+    monkeypatch.setattr(sizing, "_TRIAL_ROWS", (60,))
+    config, said = init(plants)
+    assert sum(len(each["reductions"]) for each in config["learners"].values()) == 3
+    assert "prepare" not in config["datasets"][0] and "did best on 60" in said
 
 
 def test_init_never_overwrites_unasked(cli, write):
