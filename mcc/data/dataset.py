@@ -10,6 +10,7 @@ from mcc.common import identity
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.data.copies import tied_groups
 from mcc.data.folds import Splitter
+from mcc.data.kinds import kind_of
 from mcc.data.notation import Notation
 from mcc.data.spec import Copies
 
@@ -86,7 +87,10 @@ class Dataset:
         """Return the set with identical rows in one group, where the rule asks for that."""
         if rule == "apart":
             return self
-        groups = tied_groups(self.values(), self.labels, self.groups, rule == "together")
+        # No learner sees a name or an identifier, so it makes no difference between two rows.
+        is_read = [kind_of(column) not in ("name", "identifier") for _, column in self.X.items()]
+        values = self.values()[:, is_read if any(is_read) else slice(None)]
+        groups = tied_groups(values, self.labels, self.groups, rule == "together")
         return self if groups is self.groups else replace(self, groups=groups)
 
     def splitter(self, cv: int) -> Splitter:

@@ -74,6 +74,8 @@ def test_rows_that_are_equal_by_chance_are_no_copies(table):
 def test_copies_stay_on_one_side_of_splits_and_inner_folds(table, n_copies):
     original = np.tile(np.arange(80), n_copies)
     dataset = dataset_of(table[0][original], table[1][original])
+    if n_copies == 2:
+        dataset.X["tag"] = pd.Categorical([f"t{row}" for row in range(160)])
     assert dataset.with_copies("apart") is dataset
     tied = dataset.with_copies("auto")
     inner = tied.splitter(5).folds(tied.labels, 0)
