@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Floats, Ints, require
 from mcc.data.dates import calendar_parts
 from mcc.data.features import UNSEEN, Features
 from mcc.data.formats.table import distinct_texts
@@ -72,6 +72,9 @@ class Column:
         common: list[Value] = [*sorted(texts[n] for n in np.flatnonzero(counts >= FEWEST_ROWS))]
         words = None if kind == "identifier" else Words.fit(texts, counts, kind == "category")
         return cls(name, common, pools_rare=True, words=words)
+
+    def check(self) -> None:
+        require(self.categories is None or 0 <= self.fill <= self.n_codes)
 
     @property
     def n_codes(self) -> int:
