@@ -1,5 +1,7 @@
 """What all of mcc's classifiers share: reading X and y, and fitting their `Method`."""
 
+from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 import joblib
@@ -20,6 +22,8 @@ from mcc.data.sources.memory import check_aligned
 from mcc.predictor.predictor import Predictor
 from mcc.selection.fitting import Tuning
 from mcc.selection.method import Method
+
+AS_VERSION_1 = ContextVar("whether a model of format 1 is being fitted again", default=False)
 
 
 def _as_table(estimator: BaseEstimator, X: Any) -> Any:
@@ -66,6 +70,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("y has only one class. A classifier needs rows of at least two.")
         schema = Schema.fit(pd.DataFrame(table), self.classes_, self._keeps_declared_categories)
         splitter = Splitter.of(getattr(self, "cv", DEFAULT_FOLDS), table, labels, groups)
+        if AS_VERSION_1.get():
+            schema = Schema.fit(pd.DataFrame(table), self.classes_, declared=True, is_plain=True)
+            splitter = replace(splitter, seeks_copies=False)
         threads = joblib.effective_n_jobs(getattr(self, "n_jobs", None))
         self._predictor, tuning = Predictor.fit(
             method, schema, table, labels.astype(np.int64), splitter, seed, sample_weight, threads
