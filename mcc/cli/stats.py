@@ -93,6 +93,7 @@ _LAYOUT_OPTIONS = [
         multiple=True,
         help="Your table's column of repeats or folds; may be repeated.",
     ),
+    click.option("--encoding", help="That of your table, such as cp1251. Default: detected."),
     click.option("--transpose", is_flag=True, help="Your table has a column for each data set."),
     click.option(
         "--ignore",

@@ -30,6 +30,7 @@ class Layout:
     method_column: Sequence[str] = ()
     """The first names the methods, and any others tell apart those of one name."""
     repeat_column: Sequence[str] = ()
+    encoding: str | None = None
     transpose: bool = False
     """The table has a row for each method and a column for each data set."""
     ignore: Sequence[str] = ()
