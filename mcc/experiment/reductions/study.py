@@ -228,7 +228,9 @@ class ReductionsStudy(Study):
         ]
         with self.source.at("learners", name), _on(data.dataset.name):
             cv = self._entries[name].cv or DEFAULT_FOLDS
-            return workload(built, counts, data.dataset.X.shape[1], len(first.test), cv)
+            n_values, trainer = data.read(first)[0].n_values, self._built[name].trainer
+            width = len(n_values) if trainer.reads_nominal else int(np.maximum(n_values, 1).sum())
+            return workload(built, counts, width, len(first.test), cv)
 
     def _ensemble(self, name: str) -> tuple[str, int]:
         """Return a key of all but the learner's size, and that size, if prefixes can serve it."""
