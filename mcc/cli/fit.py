@@ -23,6 +23,7 @@ import click
     type=click.Path(path_type=Path),
     help="Read the rows from here, if the data set has moved or grown.",
 )
+@click.option("--encoding", help="That of --data, such as cp1251. Default: as in the study.")
 def command(
     results: Path,
     out: Path,
@@ -30,6 +31,7 @@ def command(
     method: str | None,
     metric: str | None,
     data: Path | None,
+    encoding: str | None,
 ) -> None:
     """Fit the best method of the folder RESULTS to all rows of its data set, and save it.
 
@@ -42,7 +44,9 @@ def command(
 
     check_is_replaceable(out)
     expectation: list[str] = []
-    model = fit_model(read_folder(results), dataset, method, metric, data, expectation.extend)
+    model = fit_model(
+        read_folder(results), dataset, method, metric, data, encoding, expectation.extend
+    )
     model.save(out)
     click.echo("\n".join(summary_lines(model, expectation)))
     quoted = f'"{out}"' if " " in str(out) else out

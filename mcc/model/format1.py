@@ -5,25 +5,30 @@ Its pickle is never read.
 
 import json
 import re
+from contextlib import nullcontext
+from contextvars import copy_context
 
 import numpy as np
 import pandas as pd
 
 from mcc.common.errors import notice
+from mcc.common.threads import using_threads
 from mcc.config.migration import migrated
-from mcc.config.user_code import stored_code
+from mcc.config.user_code import UserCode, stored_code
 from mcc.config.yaml_reader import read_yaml
 from mcc.data.dataset import Dataset
 from mcc.data.formats.files import refusing_damage
 from mcc.data.formats.numerals import NumberFormat
 from mcc.data.formats.stored import table_from
 from mcc.data.notation import Notation
+from mcc.estimators.base import AS_VERSION_1
 from mcc.model.choice import Choice
 from mcc.model.file import ABOUT, code_in
 from mcc.model.fitted import TrainedModel
 from mcc.model.outside_code import NO_FOLDER, require_trust
 from mcc.model.packing import about_of, packed
 from mcc.model.recipe import Recipe
+from mcc.predictor.predictor import Predictor
 
 
 def _notation(X: pd.DataFrame, y: pd.Series) -> Notation:
@@ -36,6 +41,14 @@ def _notation(X: pd.DataFrame, y: pd.Series) -> Notation:
         unnamed = [f"column{n}" for n in range(min(1, *known), max(known) + 1)]
         unnamed += [] if places[-1] else [str(y.name)]
     return Notation(numbers=numbers, target=str(y.name), unnamed=unnamed)
+
+
+def _fit_as_version_1(recipe: Recipe, dataset: Dataset, code: UserCode) -> Predictor:
+    # Like this setting, version 1 kept the declared categories that no row has.
+    settings = recipe.config.prepare.model_copy(update={"impute": "before-split"})
+    AS_VERSION_1.set(True)  # For mcc's classifiers within a learner. Other threads would miss it.
+    with using_threads(1) if recipe.dotted_paths else nullcontext():
+        return recipe.fit(dataset, settings, code)[0]
 
 
 def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedModel:
@@ -58,8 +71,6 @@ def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedM
         f"mcc.load_model(path{', trust=True' * bool(about.outside)}).save(path)."
     )
     modules = code_in(members) if about.outside else {}
-    # Like this setting, format 1 kept the declared categories that no row has.
-    settings = recipe.config.prepare.model_copy(update={"impute": "before-split"})
     with stored_code(modules, NO_FOLDER) as code:
-        predictor = recipe.fit(dataset, settings, code)
+        predictor = copy_context().run(_fit_as_version_1, recipe, dataset, code)
         return packed(about, predictor, dataset, modules, NO_FOLDER)

@@ -23,6 +23,7 @@ from mcc.model.packing import about_of, packed
 from mcc.model.recipe import Recipe
 from mcc.model.training_rows import training_rows
 from mcc.report.answer import expectation_lines
+from mcc.selection.fitting import Tuning
 from mcc.stats.experiment import Experiment
 
 
@@ -104,12 +105,22 @@ def _report_doubts(inputs: Inputs, config: dict[str, Any], code: UserCode) -> No
         )
 
 
+def _search_lines(tuning: Tuning) -> list[str]:
+    """Say what the search on all rows chose, as far as all subproblems share it."""
+    first, *others = tuning.tally()
+    is_shared = tuning.selected.validation is not None and not others
+    chosen = (first["params"] if is_shared else {}) | tuning.reduction_params
+    settings = listed([f"{name}={value}" for name, value in chosen.items()])
+    return [f"Its search chose {settings}."] if chosen else []
+
+
 def fit_model(
     experiment: Experiment,
     dataset: str | None = None,
     method: str | None = None,
     metric: str | None = None,
     data: Path | None = None,
+    encoding: str | None = None,
     say: Callable[[list[str]], None] | None = None,
 ) -> TrainedModel:
     """Fit the winner, or a named method, to all rows of a data set or of the file `data`.
@@ -128,15 +139,15 @@ def fit_model(
     )
     source = _variant(inputs, choice, Path())
     study = source.validate(study_class(source)[1].config_model)
-    rows, settings = training_rows(inputs, study, facts, data)
+    rows, settings = training_rows(inputs, study, facts, data, encoding)
     _report_doubts(inputs, config, code)
     recipe = Recipe.of(choice, config)
-    predictor = recipe.fit(rows, settings, code)
+    predictor, tuning = recipe.fit(rows, settings, code)
     if not study.splits.label_noise:  # The model's own labels are clean.
         predictor = calibrated_on_study(predictor, experiment.folder, choice)
     if say:
         score = f"Its {answer.metric} in the study was {choice.score:.4f}."
-        say([score, *expectation_lines(answer, choice.dataset)])
+        say([*_search_lines(tuning), score, *expectation_lines(answer, choice.dataset)])
     for leak in () if say else facts.get("leaks", ()):
         notice(leak)
     label_type = "string" if data or rows.cuts else inputs.label_type(choice.dataset)

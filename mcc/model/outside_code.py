@@ -6,10 +6,9 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from platform import python_version
-from typing import Any
 
 import mcc
 from mcc.common.errors import InputError
@@ -17,28 +16,8 @@ from mcc.common.prose import listed
 from mcc.config.user_code import stored_code
 from mcc.model.file import About, Contents
 from mcc.predictor.predictor import Predictor
-from mcc.predictor.stored import CLASSIFIERS
 
 NO_FOLDER = "<model>"
-_OWN = {f"mcc.{name}" for name in CLASSIFIERS if name in mcc.__all__}
-
-
-def _texts(value: Any) -> Iterator[str]:
-    """Yield all the text in some config data, but the `name` that stands beside a `kind`."""
-    if isinstance(value, dict):
-        is_named = isinstance(value.get("kind"), str)
-        value = [item for item in value.items() if not (is_named and item[0] == "name")]
-    if isinstance(value, list | tuple | set):
-        for each in value:
-            yield from _texts(each)
-    elif isinstance(value, str):
-        yield value
-
-
-def outside_names(method_config: Any) -> list[str]:
-    """Return whatever in a method's checked config could be a dotted path, however deep."""
-    dotted = {text for text in _texts(method_config) if re.fullmatch(r"(?!\d)[^/]+\.[^/]*", text)}
-    return sorted(dotted - _OWN)
 
 
 def require_trust(where: str, names: Sequence[str], trust: bool) -> None:

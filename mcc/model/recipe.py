@@ -1,11 +1,14 @@
 """A method as config data, and fitting it to all rows."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
 
+import mcc
 from mcc.config.build import plain_learner, registered_name
 from mcc.config.common import Spec
 from mcc.config.from_python import config_of
@@ -20,15 +23,28 @@ from mcc.experiment.stacking.tasks import build_combiner
 from mcc.learners.learner import Learner
 from mcc.model.choice import Choice
 from mcc.model.old_average import AverageTrainer
-from mcc.model.outside_code import outside_names
 from mcc.model.refusal import as_refusal
 from mcc.predictor.predictor import Predictor
+from mcc.selection.fitting import Tuning
 from mcc.selection.method import Method
 from mcc.stacking.stack import StackLearner
 
 Entry = TypeVar("Entry", bound=Spec)
 
+_OWN_CLASSIFIERS = {f"mcc.{name}" for name in mcc.__all__ if name.endswith("Classifier")}
 _NO_PART_OF_A_METHOD = {"name", "description", "datasets"}
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Yield all the text in some config data, but the `name` that stands beside a `kind`."""
+    if isinstance(value, dict):
+        is_named = isinstance(value.get("kind"), str)
+        value = [item for item in value.items() if not (is_named and item[0] == "name")]
+    if isinstance(value, list | tuple | set):
+        for each in value:
+            yield from _texts(each)
+    elif isinstance(value, str):
+        yield value
 
 
 def _is_old_average(entry: Spec) -> bool:
@@ -63,11 +79,17 @@ class Recipe:
         return cls(choice, source.validate(ReductionsConfig))
 
     @property
-    def outside(self) -> list[str]:
-        """The code from outside mcc that fitting may import."""
+    def dotted_paths(self) -> set[str]:
+        """Whatever in the method could be one, however deep."""
         keys = self.config.model_dump(exclude=_NO_PART_OF_A_METHOD)
         named = keys.pop("learners" if "learners" in keys else "library")
-        return outside_names([keys, *named.values()])
+        texts = _texts([keys, *named.values()])
+        return {each for each in texts if re.fullmatch(r"(?!\d)[^/]+\.[^/]*", each)}
+
+    @property
+    def outside(self) -> list[str]:
+        """The code from outside mcc that fitting may import."""
+        return sorted(self.dotted_paths - _OWN_CLASSIFIERS)
 
     def _method(self, code: UserCode) -> tuple[Method, int]:
         """Return the method and its number of inner folds."""
@@ -86,11 +108,11 @@ class Recipe:
         learner = StackLearner(members=members, combiner=build_combiner(config.combiners[0], code))
         return Method.alone(learner, config.ties), config.cv
 
-    def fit(self, dataset: Dataset, settings: Prepare, code: UserCode) -> Predictor:
+    def fit(self, dataset: Dataset, settings: Prepare, code: UserCode) -> tuple[Predictor, Tuning]:
         (method, cv), schema = self._method(code), fit_schema(dataset, settings)
         fault = f"{self.choice.method} failed on {dataset.name}"
         with as_refusal(fault, "Correct it, or choose another method"):
             return Predictor.fit(
                 method, schema, dataset.X, dataset.labels, dataset.splitter(cv), self.config.seed,
                 threads=joblib.cpu_count(),
-            )[0]  # fmt: skip
+            )  # fmt: skip

@@ -92,10 +92,11 @@ def _find(
 
 
 def training_rows(
-    inputs: Inputs, config: Config, facts: dict[str, Any], data: Path | None
+    inputs: Inputs, config: Config, facts: dict[str, Any], data: Path | None, encoding: str | None
 ) -> TrainingRows:
     """`facts` is the set's part of the manifest, and `data` a file to read in place of its own."""
     entry = _entry_of(inputs, config, facts)
+    entry = entry.model_copy(update={"encoding": encoding or entry.encoding})
     if data is None:
         rows = _find(inputs, entry, config, facts)
     else:
