@@ -80,7 +80,7 @@ class SVMTrainer(Trainer):
 
     @staticmethod
     def microseconds(settings: SVMSettings, n_rows: float, n_columns: int) -> float:
-        return 3 + n_rows**2 / 1000
+        return 3 + n_rows**2 * (1 + n_columns / 50) / 1000
 
     def __init__(
         self, features: Features, weights: Floats | None = None, standardize: Scaling = False
