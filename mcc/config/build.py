@@ -82,6 +82,7 @@ def build_object(kind: Any, params: Any, code: UserCode) -> Any:
     settings = _settings(kind, params, code)
     if (kind := registered_name(kind)) in LEARNERS:
         return estimator_of(built_in_learner(kind, settings))
+    code.stamps_within(params)  # So that the object can import what a setting names.
     maker = code.load(kind)
     with trying_out(kind):
         parameters = inspect.signature(maker).parameters

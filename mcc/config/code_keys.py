@@ -15,6 +15,9 @@ from mcc.common.identity import digest
 _NO_PART_OF_A_RESULT = {
     "__main__.py", "api", "cli", "model", "report", "scaffold", "shipped", "stats", "thesis",
 }  # fmt: skip
+_LIBRARIES = (
+    "numpy", "scipy", "scikit-learn", "numba", "llvmlite", "pandas", "xgboost", "xgboost-cpu",
+)  # fmt: skip
 _MOST_MODULES_OF_A_SMALL_LIBRARY = 100
 
 
@@ -32,7 +35,7 @@ def _modules_in(folder: Path) -> dict[str, Path]:
 
 
 @cache
-def mcc_key() -> str:
+def source_key() -> str:
     """Return a key of all mcc's code that can change a fit or a prediction."""
     sources = {
         name: file.read_bytes()
@@ -41,6 +44,18 @@ def mcc_key() -> str:
     }
     sources["__init__.py"] = re.sub(rb'__version__ = ".*?"', b"", sources["__init__.py"])
     return sources_key(sources)
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Return those of the libraries that mcc computes with."""
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in _LIBRARIES}
+    return {name: each.version for name, each in found.items() if each}
+
+
+def mcc_key() -> str:
+    """Return a key of all that a built-in method runs on."""
+    return digest(source_key(), versions(), sys.version_info[:2])
 
 
 @cache
@@ -70,6 +85,11 @@ class Package:
     def is_users(self) -> bool:
         """Whether it is editable, installed from a folder or a repository, or just on the path."""
         return bool(self._places) and self._release is None
+
+    @property
+    def pin(self) -> str | None:
+        """For a released library, its line in a requirements file."""
+        return self._release and f"{self._release.name}=={self._release.version}"
 
     def files(self) -> dict[str, Path]:
         files = {place.name: place for place in self._places if place.is_file()}

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from mcc.config.notebook import PREFIX
 from mcc.config.yaml_reader import KeyPath
 from mcc.data.spec import ConfigSection, Count, DatasetEntry, Filter, Name, Prepare, Splits
 
@@ -51,7 +52,9 @@ class NamedSpec(Spec):
     def _from_bare_kind(cls, value: Any) -> Any:
         value = {"kind": value} if isinstance(value, str) else value
         if isinstance(value, dict) and (either := value.get("kind", value.get("name"))):
-            return {"kind": either, "name": either} | value
+            is_notebooks = isinstance(either, str) and either.startswith(PREFIX)
+            name = either.rpartition(".")[2] if is_notebooks else either
+            return {"kind": either, "name": name} | value
         return value
 
 

@@ -7,7 +7,7 @@ import re
 import typing
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -130,6 +130,8 @@ class ConfigFile:
     data: dict[str, Any]
     origins: dict[KeyPath, str]
     """Such as "line 4" or "--set seed"."""
+    modules: dict[str, bytes] = field(default_factory=dict)
+    """Those that were made of a notebook's or a script's own classes."""
 
     @classmethod
     def read(cls, name: str | Path, overrides: Sequence[str] = ()) -> "ConfigFile":

@@ -1,10 +1,11 @@
 """A config that Python gives as a dict, with tables and objects in it, as plain config data."""
 
 import inspect
+import itertools
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ from pandas.api import types
 
 from mcc.common.errors import InputError
 from mcc.config.file import ConfigFile
+from mcc.config.notebook import PREFIX, as_module, importable_path
 from mcc.data.sources.memory import labelled_table
+from mcc.reductions.base import Reduction
 
 
 @dataclass
@@ -40,24 +43,19 @@ class GivenTables:
         return others | {"path": f"memory:{name}"}
 
 
-def _refuse_main(name: str) -> InputError:
-    return InputError(
-        f"{name} is defined in the notebook or script itself, where worker processes and model "
-        "files cannot import it. Move it to a module such as mine.py (in a notebook, start its "
-        f"cell with %%writefile mine.py), and give it as 'mine.{name}'."
-    )
-
-
-def _dotted_path(maker: Any) -> str:
-    """Return the shortest path that imports a class or function, such as sklearn.svm.SVC."""
-    parts, name = maker.__module__.split("."), maker.__name__
-    for module in (".".join(parts[: size + 1]) for size in range(len(parts))):
-        if module != "__main__" and getattr(sys.modules.get(module), name, None) is maker:
-            return f"{module}.{name}"
-    raise _refuse_main(name.replace("<lambda>", "my_function"))
+def _dotted_path(maker: Any, modules: dict[str, bytes]) -> str:
+    """Return the path of a class or function. One that cannot be imported joins `modules`."""
+    if path := importable_path(maker):
+        return path
+    name, source = as_module(maker)
+    files = (f"{PREFIX}{name}{number or ''}.py" for number in itertools.count())
+    file = next(each for each in files if modules.setdefault(each, source) == source)
+    return f"{file.removesuffix('.py')}.{name}"
 
 
 def _changed_params(estimator: Any) -> dict[str, Any]:
+    if isinstance(estimator, Reduction):
+        return {name: value for name, value in estimator if name in estimator.model_fields_set}
     parameters = inspect.signature(type(estimator)).parameters
     return {
         name: value
@@ -66,29 +64,33 @@ def _changed_params(estimator: Any) -> dict[str, Any]:
     }
 
 
-def _plain(value: Any, key: str) -> Any:
+def _plain(value: Any, key: str, modules: dict[str, bytes]) -> Any:
     """Return what YAML would hold. `key` is the value's dotted place, for errors."""
-    is_kind = key.endswith(".kind")
+
+    def inner(each: Any, step: object) -> Any:
+        return _plain(each, f"{key}.{step}", modules)
+
     if isinstance(value, np.generic | np.ndarray | pd.Index):
         value = value.tolist()
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if isinstance(value, str) and value.startswith("__main__."):
-        raise _refuse_main(value.removeprefix("__main__."))
+        value = getattr(sys.modules["__main__"], value.removeprefix("__main__."), value)
     if value is None or isinstance(value, str | int | float):
         return value
-    if isinstance(value, Mapping):
-        plain = {_plain(k, key): _plain(each, f"{key}.{k}") for k, each in value.items()}
-        if isinstance(spec := plain.get("kind"), dict):  # The kind was an estimator.
-            plain |= spec | {"params": spec["params"] | plain.get("params", {})}
-        return plain
     if isinstance(value, list | tuple | range):
-        return [_plain(each, f"{key}.{place}") for place, each in enumerate(value)]
-    if inspect.isclass(value) or inspect.isfunction(value):
-        return _dotted_path(value) if is_kind else {"kind": _dotted_path(value)}
-    if hasattr(value, "get_params"):
-        params = _plain(_changed_params(value), f"{key}.params")
-        return {"kind": _dotted_path(type(value)), "params": params}
+        return [inner(each, place) for place, each in enumerate(value)]
+    if isinstance(value, Mapping):
+        plain = {inner(k, k): inner(each, k) for k, each in value.items()}
+        if isinstance(spec := plain.get("kind"), dict):  # The kind was an object.
+            params = spec.get("params", {}) | plain.get("params", {})
+            plain |= spec | ({"params": params} if params else {})
+        return plain
+    if inspect.isclass(value) or inspect.isfunction(inspect.unwrap(value)):
+        return {"kind": _dotted_path(value, modules)}
+    if isinstance(value, Reduction) or hasattr(value, "get_params"):
+        params = inner(_changed_params(value), "params")
+        return {"kind": _dotted_path(type(value), modules), "params": params}
     raise InputError(
         f"{key} is a {type(value).__name__}, which a config cannot hold. Give a data set as "
         "{'name': ..., 'X': ..., 'y': ...}, and an object by its kind and params."
@@ -115,4 +117,5 @@ def read_config(config: Any) -> tuple[ConfigFile, GivenTables]:
             tables.add(each) if isinstance(each, Mapping) and each.keys() & {"X", "y"} else each
             for each in data["datasets"]
         ]
-    return config_of(_plain(data, "config"), Path()), tables
+    modules: dict[str, bytes] = {}
+    return replace(config_of(_plain(data, "config", modules), Path()), modules=modules), tables

@@ -50,6 +50,12 @@ class MethodSpec(NamedTuple):
     ties: Ties
     seed: int
 
+    @property
+    def is_searched(self) -> bool:
+        """Whether the learner, the reduction or the rest models' learner is tuned."""
+        owners = filter(None, [self.reduction, self.reduction.rest_learner])
+        return self.selection != "none" or any(each.search is not None for each in owners)
+
     def build(self, code: UserCode) -> Method:
         entry, rest = self.learner, self.reduction.rest_learner
         return Method(

@@ -35,11 +35,14 @@ class _Importer:
     def __init__(self) -> None:
         self.modules: dict[str, _Module] = {}
 
+    def forget(self) -> None:
+        for name in self.modules:
+            sys.modules.pop(name, None)
+        self.modules = {}
+
     def serve(self, modules: dict[str, _Module]) -> None:
         if any(self.modules.get(name, module) != module for name, module in modules.items()):
-            for name in self.modules:
-                sys.modules.pop(name, None)
-            self.modules = {}
+            self.forget()
         self.modules |= modules
         if self not in sys.meta_path:
             sys.meta_path.insert(0, self)
@@ -62,6 +65,19 @@ class _Importer:
 
 
 _IMPORTER = _Importer()
+_IN_MCCS_KEY = ("mcc.", "sklearn.")
+
+
+def forget_modules() -> None:
+    """Have the modules beside a config executed anew when they are next used."""
+    _IMPORTER.forget()
+
+
+def imported_packages() -> set[str]:
+    """Return the top-level names of all that is imported, but Python's and a config's modules."""
+    specs = [getattr(each, "__spec__", None) for each in list(sys.modules.values())]
+    names = {each.name.split(".")[0] for each in specs if each and each.loader is not _IMPORTER}
+    return names - sys.stdlib_module_names - {"mcc"}
 
 
 def is_dotted(kind: object) -> bool:
@@ -115,13 +131,29 @@ class UserCode:
     """The key of each installed package that is in use."""
     stamps: dict[str, str] = field(default_factory=dict)
     """The key of all the code behind each dotted path."""
+    given: Mapping[str, bytes] = field(default_factory=dict)
+    """Modules that are no files, such as a notebook's classes, by paths such as `mine.py`."""
     _stamped: set[tuple[str, str]] = field(default_factory=set)
+
+    @property
+    def own_packages(self) -> list[str]:
+        return [name for name in self.packages if Package(name).is_users]
 
     def beside(self, config: Path) -> "UserCode":
         """Return a view that looks beside another config. What it reads, this one can load."""
         return replace(self, folder=str(config.resolve().parent))
 
-    def _module(self, name: str, file: Path) -> _Module:
+    def _module(self, name: str) -> _Module | None:
+        path = Path(self.folder, *name.split("."))
+        for ending in ("/__init__.py", ".py"):
+            if (given := name.replace(".", "/") + ending) in self.given:
+                return _Module(str(Path(self.folder, given)), self.given[given])
+        if not (
+            file := next(
+                filter(Path.is_file, [path / "__init__.py", path.with_suffix(".py")]), None
+            )
+        ):
+            return None
         known = self.modules.get(name) or _Module(str(file), file.read_bytes())
         if known.file != str(file) and known.source != file.read_bytes():
             raise InputError(f"{known.file} and {file} are both the module {name}. Rename one.")
@@ -134,12 +166,8 @@ class UserCode:
         if top in sys.stdlib_module_names or (is_taken and not self._is_beside(sys.modules[top])):
             return
         for name in _prefixes(dotted):
-            path = Path(self.folder, *name.split("."))
-            files = [
-                file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()
-            ]
-            if files and name not in found:
-                found[name] = self._module(name, files[0])
+            if name not in found and (module := self._module(name)):
+                found[name] = module
                 for parent in _prefixes(name)[:-1]:
                     file = Path(self.folder, *parent.split("."), "__init__.py")
                     found.setdefault(parent, _Module(str(file), b""))
@@ -173,7 +201,6 @@ class UserCode:
             found: dict[str, _Module] = {}
             self._read(dotted, found)
             self.modules |= found
-            self._import(dotted)
             beside = sources_key({name: module.source for name, module in found.items()})
             self.stamps[dotted] = digest(beside, self._packages_behind(dotted, found))
             self._stamped.add((self.folder, dotted))
@@ -204,14 +231,24 @@ class UserCode:
             raise InputError(f"{dotted} is not a class or a function. Add the name of one.")
         return found
 
-    def stamps_within(self, value: Any) -> list[str]:
-        """Stamp every dotted `kind` in some config data, however deep, for a result's key."""
-        if isinstance(value, list):
-            return [stamp for each in value for stamp in self.stamps_within(each)]
-        if not isinstance(value, dict):
-            return []
-        own = [self.stamp(value["kind"])] if is_dotted(value.get("kind")) else []
-        return own + self.stamps_within([value[key] for key in sorted(value)])
+    def _is_code(self, text: str) -> bool:
+        """Tell a setting such as `mine.Borda` from one such as `weights.csv`."""
+        if not is_dotted(text):
+            return False
+        found: dict[str, _Module] = {}
+        self._read(text, found)
+        return bool(text in self.stamps or found or Package(text.split(".")[0]).files())
+
+    def stamps_within(self, value: Any, is_kind: bool = False) -> list[str]:
+        """Stamp all code that some config data names, however deep, for a result's key."""
+        inner = [self.stamps_within(each) for each in value] if isinstance(value, list) else []
+        if isinstance(value, dict):
+            keys = sorted(value.keys() - ({"name"} if "kind" in value else set()), key=str)
+            inner = [self.stamps_within(value[key], key == "kind") for key in keys]
+        dotted = value.replace(":", ".") if isinstance(value, str) else ""
+        if is_dotted(dotted) if is_kind else self._is_code(dotted):
+            return [self.stamp(dotted)] * (not dotted.startswith(_IN_MCCS_KEY))
+        return [stamp for stamps in inner for stamp in stamps]
 
     def key_of(self, value: Any) -> str:
         """Return a key of some config data and of all the code that it names."""

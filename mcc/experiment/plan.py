@@ -1,8 +1,10 @@
 """From a config to the list of its runs. Everything that can be refused is refused here."""
 
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from importlib import import_module
+from pathlib import Path
+from platform import python_version
 from typing import Any
 
 from mcc.common import limits
@@ -12,7 +14,7 @@ from mcc.common.folders import safe_name
 from mcc.common.identity import digest
 from mcc.common.metrics import COST, Metric
 from mcc.config.build import build_metric
-from mcc.config.code_keys import mcc_key
+from mcc.config.code_keys import mcc_key, source_key, versions
 from mcc.config.common import Config
 from mcc.config.file import ConfigFile
 from mcc.config.user_code import UserCode
@@ -22,6 +24,7 @@ from mcc.data.prepare import TooFewRowsError, merged, prepare
 from mcc.data.spec import DatasetEntry
 from mcc.experiment.study import PreparedData, Run, Study
 from mcc.results.folder import IDENTITY_COLUMNS
+from mcc.results.loaded import Loaded
 from mcc.results.record import EFFORTS
 
 KINDS = {
@@ -37,7 +40,12 @@ class PlannedRun:
     run: Run
     study: Study
     sweep: dict[str, str]
-    key: str
+    edits: dict[str, str] = field(default_factory=dict)
+    """The files and packages of outside code that have changed since its first run."""
+
+    @cached_property
+    def key(self) -> str:
+        return digest(mcc_key(), self.run.key, self.edits if self.run.has_outside_code else {})
 
     @property
     def stem(self) -> str:
@@ -64,11 +72,21 @@ class Plan:
     entries: list[PlannedRun] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
     fallback_notice: str | None = None
+    loaded: Loaded = field(init=False)
+
+    def look_into(self, folder: Path, force: bool) -> None:
+        """Complete the runs' keys with what their code was seen to load in this folder."""
+        self.loaded = Loaded(folder, Path(self.code.folder), force)
+        self.entries = [replace(each, edits=self.loaded.edits) for each in self.entries]
 
     @property
     def code_keys(self) -> dict[str, str]:
-        """The key of mcc's own code, and of each dotted path in the config."""
-        return {"mcc": mcc_key(), **self.code.stamps}
+        """The key of mcc's own code, of each dotted path, and of the files that those read."""
+        return {"mcc": source_key(), **self.code.stamps, **self.loaded.own_keys}
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {"python": python_version(), **self.loaded.versions, **versions()}
 
     def skip(self, what: str, reason: str) -> None:
         if {"what": what, "reason": reason} not in self.skipped:
@@ -181,7 +199,7 @@ def _counted_variants(
 def make_plan(config_file: ConfigFile, strict: bool = False) -> Plan:
     kind, study_type = study_class(config_file)
     config = config_file.validate(study_type.config_model)
-    code = UserCode(str(config_file.path.resolve().parent))
+    code = UserCode(str(config_file.path.resolve().parent), given=config_file.modules)
     plan = Plan(config.name, kind, config, code, _metrics(config, config_file, code))
     loader, studies, datasets = _Loader(plan, strict), [], []
     # Each step is done for the whole experiment before the next, so that refusals come early.
@@ -195,7 +213,7 @@ def make_plan(config_file: ConfigFile, strict: bool = False) -> Plan:
     for (sweep, study), its_datasets in zip(studies, datasets, strict=True):
         with study.source.at("datasets"):
             runs = [run for data in its_datasets for run in study.runs(data, plan.skip)]
-        plan.entries += [PlannedRun(run, study, sweep, digest(mcc_key(), run.key)) for run in runs]
+        plan.entries += [PlannedRun(run, study, sweep) for run in runs]
     if not plan.entries:
         raise InputError(f"{config_file.path} leaves nothing to run; the notices above say why.")
     return plan

@@ -15,25 +15,36 @@ _WORKER_MB = 300
 
 def preview_text(plan: Plan, folder: Path, force: bool) -> str:
     store, rows, memory, disk = ResultStore(folder), [], 0.0, 0.0
+    plan.look_into(folder, force)
     if not force:
         manifest_of_other_code(plan, folder)
+    runs = [planned.run for planned in plan.entries]
+    plan.entries[0].study.groundwork(runs, folder, plan.loaded.edits)
     for group in by_key(plan):
-        planned, run = group[0], group[0].run
-        is_due = force or bool(missing_methods(group, store.load(planned.key)))
-        memory, disk = max(memory, run.memory_bytes), disk + run.disk_bytes
-        rows.append(
-            {"dataset": run.data.dataset.name, "learner": run.learner, **planned.sweep}
-            | {"methods": len(run.methods), "runs": 1, "to do": int(is_due)}
-            | {"fits": run.n_fits * is_due, "seconds": run.cost * is_due}
-        )
-    counted = ["runs", "to do", "fits", "seconds"]
+        stored = None if force else store.load(group[0].key)
+        missing = missing_methods(group, stored)
+        for planned in group:
+            run, due = planned.run, [method for its, method in missing if its is planned]
+            fits, seconds = 0, 0.0
+            if due and planned is missing[0][0]:  # The values of a sweep may share their fits.
+                fits, seconds = (run.n_fits, run.cost) if force else run.work_left(due, stored)
+            memory = max(memory, run.memory_bytes * bool(due))
+            disk += run.disk_bytes * len(due) / len(run.methods)
+            rows.append(
+                {"dataset": run.data.dataset.name, "learner": run.learner, **planned.sweep}
+                | {"methods": len(run.methods), "runs": 1, "to do": int(bool(due))}
+                | {"scores to do": len(due), "fits": fits, "seconds": seconds}
+            )
+    counted = ["runs", "to do", "scores to do", "fits", "seconds"]
     table = pd.DataFrame(rows)
     table = table.groupby([*table.columns.drop(counted)], sort=False, as_index=False).sum()
-    runs, due, fits, seconds = (table[name].sum() for name in counted)
+    n_runs, n_due, n_scores, fits, seconds = (table[name].sum() for name in counted)
     time = f"{seconds / 60:,.0f} minutes" if seconds > 120 else f"{max(seconds, 1):.0f} s"
+    whole = sum(len(run.methods) for run in runs)
     return (
         f"{table.round(1).to_string(index=False)}\n\n"
-        f"{runs:,} runs, {due:,} of them still to do, with about {fits:,} fits, into {folder}\n"
+        f"{n_runs:,} runs, {n_due:,} of them still to do, with about {fits:,} fits, into {folder}\n"
+        f"{whole - n_scores:,} of the {whole:,} rows of scores need no work.\n"
         f"Roughly {time} of CPU time, which the cores share; {_WORKER_MB + memory / 2**20:,.0f} MB "
         f"of memory for each worker; and {max(disk / 2**20, 1):,.0f} MB on disk.\n"
         "The time can be off by a factor of three, and by more for a learner that is not built in."

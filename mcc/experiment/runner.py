@@ -19,6 +19,7 @@ from mcc.experiment.compiling import compiling_jobs
 from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.run_jobs import RunWork, jobs_for, missing_methods
 from mcc.experiment.score_writer import ScoreWriter
+from mcc.experiment.watched import Watcher
 from mcc.experiment.workers.cluster import ClusterPool
 from mcc.experiment.workers.job import CutShortError, Job, Pool, Reply
 from mcc.experiment.workers.local import LocalPool
@@ -73,8 +74,10 @@ def manifest_of_other_code(plan: Plan, folder: Path) -> dict[str, Any] | None:
         manifest = read_manifest(folder)
     except InputError:
         return None
-    before = manifest.get("code", {"mcc": "unknown"})
-    changed = [name for name, key in plan.code_keys.items() if before.get(name, key) != key]
+    before = manifest.get("code", {"mcc": "unknown"}) | manifest.get("versions", {})
+    now = plan.code_keys | plan.versions
+    now.pop("python")
+    changed = [name for name, key in now.items() if before.get(name, key) != key]
     if not changed:
         return None
     notice(
@@ -146,7 +149,10 @@ def _compute(
     jobs = jobs_for([RunWork(group, store, writer) for group in waiting])
     studies = dict.fromkeys(planned.study for group in waiting for planned in group)
     runs = [planned.run for group in waiting for planned in group]
-    groundwork = next(iter(studies)).groundwork(runs, store.folder)
+    groundwork = next(iter(studies)).groundwork(runs, store.folder, plan.loaded.edits)
+    if any(run.has_outside_code for run in runs):
+        watched = Watcher(plan.loaded, plan.code).watched
+        jobs, groundwork = [*map(watched, jobs)], [*map(watched, groundwork)]
     compiling = [] if cluster else compiling_jobs(w for study in studies for w in study.warm_ups())
     n_jobs = max(len(jobs), len(groundwork), len(compiling))
     pool = cluster or LocalPool(n_cores, n_jobs, plan.code, plan.config.timeout)
@@ -168,6 +174,7 @@ def run_plan(
     force: bool = False,
 ) -> Tally:
     with _termination_as_interrupt(), open_store(folder) as store, ExitStack() as cleanup:
+        plan.look_into(folder, force)
         writer = ScoreWriter(plan, store, None if force else manifest_of_other_code(plan, folder))
         groups, waiting = by_key(plan), []
         for group in groups:
@@ -193,6 +200,8 @@ def run_plan(
                     writer.write()
                 raise
         writer.write(is_last=True)
+        if not writer.keeps_old_tables:
+            store.keep_modules(plan.code.sources())
     failed = {planned.key for planned in writer.failures}
     n_computed = sum(group[0].key not in failed for group in waiting)
     tables = folder / UNFINISHED if writer.keeps_old_tables else folder

@@ -7,7 +7,6 @@ import re
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,6 @@ from mcc.results.spreadsheet import csv_text
 from mcc.results.store import ResultStore
 from mcc.selection.strategies import is_oracle
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
 _DETAILS = (
     "seconds", "saw_test_rows", "search", "validation", "hyperparameters", "reduction_params",
     *EFFORTS,
@@ -147,7 +145,6 @@ class ScoreWriter:
             facts["splits"] = [run.split_digest for run in runs]
             n_rows = sum(run.n_train + run.n_test for run in runs)
             facts["test_fraction"] = sum(run.n_test for run in runs) / n_rows
-        versions = {name: metadata.version(name) for name in _LIBRARIES}
         metrics = {
             name: {key: getattr(metric, key) for key in ("higher_is_better", "reads_probabilities")}
             for name, metric in plan.metrics.items()
@@ -167,8 +164,6 @@ class ScoreWriter:
                 for each in plan.entries
                 for method in each.run.methods
             },
-            "code": plan.code_keys,
-            "versions": {"python": platform.python_version(), **versions},
             "processor": _processor(),
             "skipped": plan.skipped,
             "expected_rows": sum(len(planned.run.methods) for planned in plan.entries),
@@ -195,7 +190,8 @@ class ScoreWriter:
             for planned in planned_runs
             if self._rows.get(planned)
         ]
-        manifest = self._fixed_facts | {"failed": failed, "complete": complete}
+        loaded = {"code": self._plan.code_keys, "versions": self._plan.versions}
+        manifest = self._fixed_facts | loaded | {"failed": failed, "complete": complete}
         tables = [
             (MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"),
             (INDEX, json.dumps(index) + "\n"),

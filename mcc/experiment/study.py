@@ -123,8 +123,14 @@ class Run:
     memory_bytes: float
     """About what it holds at once, beyond a worker's libraries, rows and blocks of work."""
     disk_bytes: float
+    has_outside_code: bool
+    """Whether it runs code other than mcc's and scikit-learn's, which may load anything."""
     family: str = ""
     """Runs of one family are cheaper together, as one `family_task`."""
+
+    def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
+        """Return `n_fits` and `cost` for only some methods, once `groundwork` has been asked."""
+        raise NotImplementedError
 
     def task(self, missing: Mapping[Any, Sequence[MethodId]], stored: Record | None) -> Task:
         """Return the work, which yields `Finished`. Raise InputError if it cannot be done.
@@ -163,6 +169,6 @@ class Study:
         raise NotImplementedError
 
     @classmethod
-    def groundwork(cls, runs: Sequence[Run], folder: Path) -> list[Job]:
+    def groundwork(cls, runs: Sequence[Run], folder: Path, edits: Mapping[str, str]) -> list[Job]:
         """Return the jobs that must end before these runs' tasks can be made."""
         return []

@@ -16,6 +16,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 SCORES = "scores.csv"
 INDEX = "index.json"
+MODULES = "mcc-inputs/modules.json"
 UNFINISHED = "unfinished"
 """The subfolder for the three files above while older ones have to stay in their place."""
 IDENTITY_COLUMNS = ("dataset", "repeat", "learner", "reduction", "selection")
@@ -61,6 +62,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"up to format {FORMAT}. Upgrade mcc to open it."
         )
     return manifest
+
+
+def stored_modules(folder: Path) -> dict[str, bytes]:
+    """Return the user's modules as they ran, by paths such as `mine.py`."""
+    texts = _read_json(folder / MODULES) if (folder / MODULES).exists() else {}
+    return {path: text.encode(errors="surrogateescape") for path, text in texts.items()}
 
 
 def record_path(folder: Path, stem: str) -> Path:

@@ -2,7 +2,7 @@
 
 import errno
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,16 @@ import filelock
 
 from mcc.common.atomic import PARTIAL_SUFFIX, write_atomically
 from mcc.common.errors import InputError, notice
-from mcc.results.folder import INDEX, MANIFEST, SCORES, UNFINISHED, read_manifest, record_path
+from mcc.results.folder import (
+    INDEX,
+    MANIFEST,
+    MODULES,
+    SCORES,
+    UNFINISHED,
+    read_manifest,
+    record_path,
+)
+from mcc.results.loaded import LOADED
 from mcc.results.record import DamagedRecordError, Record
 
 _KEY = "[0-9a-f]" * 20
@@ -97,7 +106,15 @@ class ResultStore:
                     raise InputError(
                         f"Cannot delete {file}: {error.strerror}. Close it, and run again."
                     ) from error
+        (self.folder / LOADED).unlink(missing_ok=True)
         self._stems.clear()
+
+    def keep_modules(self, sources: Mapping[str, bytes]) -> None:
+        if sources or (self.folder / MODULES).exists():
+            texts = {
+                path: source.decode(errors="surrogateescape") for path, source in sources.items()
+            }
+            self.write(MODULES, json.dumps(texts, indent=1, sort_keys=True) + "\n")
 
     def write(self, name: str, text: str) -> None:
         """Write a file that derives from the records, unless it is up to date."""

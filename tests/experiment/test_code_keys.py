@@ -1,6 +1,7 @@
 """A stored result belongs to the code that computed it, mcc's and the user's."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -46,9 +47,9 @@ def site(tmp_path, monkeypatch):
 
 
 def test_only_code_that_can_change_a_result_is_in_mccs_key(package, monkeypatch):
-    original = code_keys.mcc_key()
+    original = code_keys.source_key()
     monkeypatch.setattr(code_keys, "__file__", str(package / "config" / "code_keys.py"))
-    key_of_copy = code_keys.mcc_key.__wrapped__
+    key_of_copy = code_keys.source_key.__wrapped__
     for folder in ("report", "stats", "thesis", "cli", "scaffold"):
         write(package / folder / "__init__.py", "# edited")
     write(package / "learners" / ".ipynb_checkpoints" / "knn-checkpoint.py", "")
@@ -96,6 +97,72 @@ def test_every_module_that_a_users_package_reaches_is_in_the_key(tmp_path, site,
         stamps.append(UserCode(str(tmp_path)).stamp(kind))
     assert stamps[0] == stamps[1]
     assert len(set(stamps)) == 3
+
+
+READER = """
+from pathlib import Path
+from sklearn.naive_bayes import GaussianNB
+
+class Picky(GaussianNB):
+    def fit(self, X, y):
+        here = Path(__file__).parent
+        with open(here / "fits.log", "a") as log:
+            log.write("fit")
+        self.at_ = [int(each.read_text()) for each in sorted((here / "columns").glob("*.txt"))]
+        return super().fit(X[:, self.at_], y)
+
+    def predict_proba(self, X):
+        return super().predict_proba(X[:, self.at_])
+"""
+
+
+@pytest.mark.parametrize("kind", ["reductions", "stacking"])
+def test_files_that_the_code_reads_are_in_the_key_and_no_others(project, kind):
+    def run(name, text):
+        write(project.folder / name, text)
+        said = project.cli("run", project.config, "--out", project.out).stderr
+        scores = project.scores[project.scores["learner"] != "tree"]
+        return re.search(r"(\d+) runs computed", said)[1], scores["accuracy"].mean() > 0.85
+
+    keys = "learners: {tree: c45, mine: reader.Picky}\nreductions: multi"
+    if kind == "stacking":
+        keys = "kind: stacking\nlibrary: {mine: reader.Picky}\ncombiners: average"
+    write(
+        project.config, f"name: a\ndatasets: builtin:iris\nsplits: {{repeats: 1, folds: 2}}\n{keys}"
+    )
+    write(project.folder / "reader.py", READER)
+    assert not run("columns/a.txt", "1")[1]
+    assert run("notes.txt", "unrelated") == ("0", False)
+    assert run("columns/a.txt", "3") == ("2", True)
+    assert run("columns/a.txt", "1") == ("0", False)
+    assert run("columns/b.txt", "3") == ("2", True)
+
+
+def test_a_new_version_of_a_library_is_computed_again(project, site, monkeypatch):
+    def run(version):
+        write(site / "own_lib-1.dist-info/METADATA", f"Name: own-lib\nVersion: {version}\n")
+        code_keys._releases_in.cache_clear()
+        return project.run(**MINE).stderr
+
+    write(site / "own_lib.py", "")
+    write(site / "own_lib-1.dist-info/RECORD", "own_lib.py,,\n")
+    write(project.folder / "rule.py", RULE.format(2) + "__import__('own_lib')\n")
+    run(1)
+    assert "0 runs computed" in run(1)
+    assert re.search("own-lib changed.*2 runs computed", run(2), re.DOTALL)
+    project.run()
+    monkeypatch.setattr("mcc.experiment.runner.compiling_jobs", lambda _: [])
+    monkeypatch.setitem(code_keys.versions(), "numpy", "99")
+    assert re.search("numpy changed.*2 runs computed", project.run().stderr, re.DOTALL)
+
+
+def test_code_that_a_setting_names_is_found_and_is_in_the_key(project):
+    params = {"estimator": {"kind": "c45"}, "reduction": "named.couple"}
+    keys = {"learners": {"own": {"kind": "mcc.ReductionClassifier", "params": params}}}
+    for axis, is_right in [(2, True), (1, False)]:
+        write(project.folder / "named.py", RULE.format(axis))
+        project.run(**keys, reductions=["multi"])
+        assert (project.scores["accuracy"].mean() > 0.5) == is_right
 
 
 def test_a_large_library_is_keyed_without_reading_its_modules(tmp_path, monkeypatch):

@@ -77,11 +77,8 @@ def test_estimators_and_arrays_stand_for_their_config(project):
 
 
 def test_faults_are_told_in_pythons_terms(project):
-    notebook_class = type("Borda", (mcc.Coupling,), {"__module__": "__main__"})
     X = pd.DataFrame({"a": range(6), "kind": list("xyzxyz")})
     for keys, words in [
-        ({"reductions": [notebook_class]}, "%%writefile mine.py"),
-        ({"reductions": ["__main__.Borda"]}, "'mine.Borda'"),
         ({"datasets": [{"name": "d", "X": X, "y": X["kind"]}]}, "X holds the labels too"),
         ({"datasets": [{"name": "d", "X": X, "y": [1, 2]}]}, "6 rows, but y"),
         ({"datasets": [{"X": X, "y": range(6)}]}, "Add 'name'"),

@@ -151,6 +151,7 @@ def test_the_brier_rule_settles_only_ties():
     curve = np.array([[0.8, 0.9, np.nan, 0.9, 0.9], [0.99, 0.6, np.nan, 0.7, 0.7]])
     assert Criterion(ties="brier").best(curve) == 3
     X, y = np.repeat(np.eye(3), 20, axis=0), np.repeat([0, 1, 2], 20)
+    X += np.random.default_rng(0).normal(0, 0.01, X.shape)
     for ties, expected in [("first", 0.01), ("brier", 100)]:
         model = mcc.ReductionClassifier(
             LogisticRegression(), "wlw", {"C": [0.01, 100]}, search_ties=ties

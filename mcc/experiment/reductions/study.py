@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -78,6 +78,16 @@ class _ReductionsRun(Run):
     rows: _Repeat
     seed: int
     n_estimators: int
+    workload_of: Callable[[tuple[MethodId, ...]], Workload]
+
+    def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
+        """Stored scores spare the final fits, but not those of the inner folds."""
+        known = [each for each in self.methods if stored and stored.memo and each not in missing]
+        needs_folds = any(self.specs[each.key].is_searched for each in missing)
+        if needs_folds or not known:
+            return self.workload_of(tuple(missing))[:2]
+        whole, done = self.workload_of((*known, *missing)), self.workload_of(tuple(known))
+        return whole.n_fits - done.n_fits, whole.seconds - done.seconds
 
     def task(
         self, missing: Mapping["_ReductionsRun", Sequence[MethodId]], stored: Record | None
@@ -168,9 +178,8 @@ class ReductionsStudy(Study):
                 continue
             definition = self.code.key_of(reduction.model_dump(exclude={"name"}))
             for selection in (entry.selection if entry.search is not None else None) or ["none"]:
-                is_searched = selection != "none" or reduction.rest_learner or reduction.search
-                key = digest(definition, selection, self.config.ties, rule if is_searched else "")
                 spec = MethodSpec(entry, reduction, selection, self.config.ties, self.config.seed)
+                key = digest(definition, selection, spec.ties, rule if spec.is_searched else "")
                 methods[MethodId(reduction.name, selection, key)] = spec
         return methods
 
@@ -210,6 +219,7 @@ class ReductionsStudy(Study):
         name: str,
         methods: dict[MethodId, MethodSpec],
         codes: dict[str, list[Code]],
+        wanted: Sequence[MethodId],
     ) -> Workload:
         first = self._repeat(data, 0).split
         counts = np.unique(data.dataset.labels[first.train], return_counts=True)[1]
@@ -219,7 +229,7 @@ class ReductionsStudy(Study):
         whole = [Code.multiclass(len(counts))]
         built = [
             (candidate, code)
-            for method in methods
+            for method in wanted
             for (_, candidate), code in zip(
                 self._built_methods[name, method].candidates,
                 codes.get(method.reduction, whole),
@@ -250,7 +260,8 @@ class ReductionsStudy(Study):
             if isinstance(learner := self._built[name], OutsideLearner):
                 with self.source.at("learners", name):
                     class_settings(learner.estimator.get_params(), data.classes)
-            ids, work = list(methods), self._workload(data, name, methods, codes)
+            workload_of = cache(partial(self._workload, data, name, methods, codes))
+            ids, work = list(methods), workload_of(tuple(methods))
             specs = {method.key: spec for method, spec in methods.items()}
             rows = (
                 data.dataset.digest,
@@ -263,6 +274,8 @@ class ReductionsStudy(Study):
             ensemble, size = self._ensemble(name)
             kin = ensemble and digest(*rows, ensemble)
             reads_table = any(self._built_methods[name, each].reads_table for each in ids)
+            named = [entry.model_dump(), *(spec.reduction.model_dump() for spec in specs.values())]
+            has_outside_code = bool(self.code.stamps_within(named))
             for repeat in range(_n_repeats(self.config, entry, data.dataset)):
                 its = self._repeat(data, repeat)
                 runs.append(
@@ -274,6 +287,7 @@ class ReductionsStudy(Study):
                         memory_bytes=work.memory_bytes, disk_bytes=work.disk_bytes, entry=entry,
                         specs=specs, reads_table=reads_table, rows=its, seed=self.config.seed,
                         family=kin and f"{kin}/{its.digest}/{repeat}", n_estimators=size,
+                        has_outside_code=has_outside_code, workload_of=workload_of,
                     )
                 )  # fmt: skip
         return runs

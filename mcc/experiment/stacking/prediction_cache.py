@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -35,23 +35,34 @@ def _read(path: Path) -> Floats | None:
 class PredictionCache:
     """The models of one partition. It writes to the first results folder, and reads from all."""
 
-    def __init__(self, partition: Partition, results: Sequence[Path]) -> None:
-        self._partition = partition
+    def __init__(
+        self, partition: Partition, results: Sequence[Path], edits: Mapping[str, str]
+    ) -> None:
+        self._partition, self._edits = partition, dict(edits)
         key = digest(mcc_key(), partition.key)
         self._folders = [folder / "library" / key for folder in results]
         self._failures: dict[str, str] = {}
         # The tasks of a sweep then hold one array between them, which is pickled once.
         self._in_use: WeakValueDictionary[tuple[str, ...], Floats] = WeakValueDictionary()
 
+    def _paths(self, member: Member) -> list[Path]:
+        """Outside code is not borrowed: only its own folder knows which files it read."""
+        if member.stamps:
+            return [self._folders[0] / f"{digest(member.key, self._edits)}.npz"]
+        return [folder / f"{member.key}.npz" for folder in self._folders]
+
+    def lacks(self, member: Member) -> bool:
+        return not any(path.exists() for path in self._paths(member))
+
     def _load(self, member: Member) -> Floats | None:
-        found = (_read(folder / f"{member.key}.npz") for folder in self._folders)
+        found = map(_read, self._paths(member))
         return next((predictions for predictions in found if predictions is not None), None)
 
     def _save(self, batch: Sequence[Member], predictions: Floats) -> None:
         for member, probabilities in zip(batch, predictions, strict=True):
             content = io.BytesIO()
             np.savez(content, probabilities=probabilities)
-            write_atomically(self._folders[0] / f"{member.key}.npz", content.getvalue())
+            write_atomically(self._paths(member)[0], content.getvalue())
 
     def _fail(self, batch: Sequence[Member], reason: str) -> None:
         self._failures |= {member.key: reason for member in batch}

@@ -63,6 +63,12 @@ class _StackingRun(Run):
     cache: PredictionCache = field(init=False)
     """Set by `groundwork`, which is the first to learn the results folder."""
 
+    def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
+        n_models = self.n_fits - len(self.methods)
+        n_lacking = sum(map(self.cache.lacks, self.models.values())) if n_models else 0
+        share = n_lacking / n_models if n_models else len(missing) / len(self.methods)
+        return len(missing) + n_lacking, self.cost * share
+
     def _precedence(self, labels: Ints, seed: int) -> Floats:
         if self.study.config.ties == "random":
             return np.random.default_rng(seed).random((self.n_test, self.n_classes))
@@ -127,6 +133,9 @@ class StackingStudy(Study):
         divided = [(each, split) for each in data.shared[splits] for split in each.splits]
         shape = len(divided[0][0].library), data.dataset.X.shape[1]
         microseconds = [max(r.microseconds(*shape) for r in b) for b in batches(models.values())]
+        has_outside_code = any(member.stamps for member in models.values()) or bool(
+            self.code.stamps_within([entry.model_dump() for entry in self.config.combiners])
+        )
         runs: list[Run] = []
         for repeat, (partition, split) in enumerate(divided):
             fits_library, n_classes = split is partition.splits[0], len(partition.classes)
@@ -149,6 +158,7 @@ class StackingStudy(Study):
                     cost=sum(microseconds) / 1e6 * fits_library + 2e-7 * n_inputs,
                     memory_bytes=12 * n_stored,
                     disk_bytes=4 * n_stored * fits_library + 8 * n_outputs,
+                    has_outside_code=has_outside_code,
                     study=self,
                     partition=partition,
                     split=split,
@@ -162,7 +172,7 @@ class StackingStudy(Study):
         return [WarmUp(m.kind, True) for m in self.library.members.values() if m.kind in LEARNERS]
 
     @classmethod
-    def groundwork(cls, runs: Sequence[Run], folder: Path) -> list[Job]:
+    def groundwork(cls, runs: Sequence[Run], folder: Path, edits: Mapping[str, str]) -> list[Job]:
         """Fit the models whose predictions are not stored, each once for all repeats."""
         by_partition: dict[str, list[_StackingRun]] = defaultdict(list)
         for run in runs:
@@ -176,7 +186,7 @@ class StackingStudy(Study):
                 for name in lenders
                 for end in ("", "-builtin")
             ]
-            cache = PredictionCache(sharers[0].partition, [folder, *beside])
+            cache = PredictionCache(sharers[0].partition, [folder, *beside], edits)
             for run in sharers:
                 run.cache = cache
             jobs += cache.jobs(member for run in sharers for member in run.models.values())
