@@ -176,3 +176,25 @@ def test_sets_that_share_rows_a_file_or_a_name_are_one_family():
     sets += [dataset_of(*categories(200, 4, 3, n), f"c{n}") for n in range(2)]
     sets += [replace(sets[-1], name="d")]
     assert [*families(sets).values()] == [*"aaaxxy", None, "c1", "c1"]
+
+
+@pytest.mark.parametrize(
+    "methods",
+    [
+        {"learners": {"svm": {"kind": "svm", "search": {"C": [1, 9]}}}, "reductions": ["wlw"]},
+        {"kind": "stacking", "library": {"knn": "knn"}, "combiners": ["ridge"]},
+    ],
+)
+def test_a_study_in_time_cannot_learn_from_its_own_period(tmp_path, methods):
+    days = np.random.default_rng(0).permutation(240)
+    seen = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
+    X = pd.DataFrame({"seen": seen, "wear": days})
+    entry = {"name": "a", "X": X, "y": days // 8 % 3, "time": "seen", "drop": "seen"}
+    config = {"name": "a", "datasets": [entry], "splits": {"repeats": 2}}
+    results = mcc.run(config | methods, tmp_path, jobs=1)
+    assert results.scores["accuracy"].max() < 0.55
+    for path in tmp_path.glob("predictions/*"):
+        record = Record.read(path)
+        assert np.ptp(days[record.rows]) == len(record.rows) - 1
+        assert list(record.units) == list(days[record.rows] // 8)
+    assert len(results.fit().predict(X[["wear"]])) == 240

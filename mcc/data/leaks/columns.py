@@ -12,7 +12,7 @@ SUBJECT_NAME = re.compile(
     r"(?i)(patient|subject|participant|speaker|donor|person)[ _.-]?(id|no|nr)?"
 )
 _ID_WORD = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|^id[A-Z]")
-ENOUGH_ROWS = 10
+_ENOUGH_ROWS, _SCREENED_ROWS = 10, 5000
 _SERIAL_DIGITS = 7
 _EXCEPTIONS = 0.02
 """The share of the rows outside the largest class that a leak may get wrong."""
@@ -27,14 +27,14 @@ def is_identifier(name: str, cells: Floats, kind: Kind) -> bool:
     if kind in ("name", "identifier", "date", "text"):
         return kind in ("name", "identifier")
     known = cells[~np.isnan(cells)]
-    if len(known) < 2 or not is_whole(known):
+    if len(known) < 2 or not (is_whole(known[:_SCREENED_ROWS]) and is_whole(known)):
         return False
     values = np.unique(known)
     if len(values) < 0.95 * len(known):
         return False
     if ID_NAME.fullmatch(name) or SUBJECT_NAME.fullmatch(name) or _ID_WORD.search(name):
         return True
-    if len(known) < ENOUGH_ROWS:
+    if len(known) < _ENOUGH_ROWS:
         return False
     counts_rows = values[-1] - values[0] < 1.1 * len(known) or (np.diff(known) > 0).all()
     digits = np.log10(np.maximum(values[[0, -1]], 1)).astype(int) + 1
@@ -44,12 +44,24 @@ def is_identifier(name: str, cells: Floats, kind: Kind) -> bool:
 
 def gives_class_away(cells: Floats, labels: Ints, kind: Kind) -> bool:
     """Say whether each class has some of the values to itself, or for numbers a range of them."""
+    step = len(cells) // _SCREENED_ROWS
+    if (
+        kind == "number"
+        and step > 1
+        and 10 * _EXCEPTIONS < _error(cells[::step], labels[::step], kind) < np.inf
+    ):
+        return False
+    return kind != "text" and _error(cells, labels, kind) <= _EXCEPTIONS
+
+
+def _error(cells: Floats, labels: Ints, kind: Kind) -> float:
+    """Return the rows that the column gets wrong, as a share of those outside the largest class."""
     is_known = ~np.isnan(cells)
     ranks, labels = np.unique(cells[is_known], return_inverse=True)[1], labels[is_known]
     class_rows = np.bincount(labels, minlength=1)
     n_classes = np.count_nonzero(class_rows)
-    if kind == "text" or n_classes < 2 or len(labels) < max(ENOUGH_ROWS, 3 * n_classes):
-        return False
+    if n_classes < 2 or len(labels) < max(_ENOUGH_ROWS, 3 * n_classes):
+        return np.inf
     pairs, counts = np.unique(ranks * len(class_rows) + labels, return_counts=True)
     order = np.lexsort((-counts, pairs // len(class_rows)))
     commonest = order[np.diff(pairs[order] // len(class_rows), prepend=-1) > 0]
@@ -58,10 +70,10 @@ def gives_class_away(cells: Floats, labels: Ints, kind: Kind) -> bool:
         n_changes = np.count_nonzero(np.diff(pairs[commonest] % len(class_rows)))
         n_wrong += max(0, n_changes - n_classes + 1) / 2
     elif len(commonest) > len(labels) / 2:
-        return False
+        return np.inf
     elif n_wrong:  # A value's only row tells nothing.
         n_wrong += np.count_nonzero(np.bincount(ranks) == 1)
-    return bool(n_wrong <= _EXCEPTIONS * (len(labels) - class_rows.max()))
+    return float(n_wrong / (len(labels) - class_rows.max()))
 
 
 def agreement(first: Ints, second: Ints, labels: Ints) -> float:

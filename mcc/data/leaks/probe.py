@@ -15,9 +15,9 @@ from mcc.data.dataset import Dataset
 from mcc.data.folds import Folds, Split, deal, renumbered
 from mcc.data.kinds import Kind, kind_of
 
-MOST_ROWS = 3000
+MOST_ROWS, MOST_COLUMNS = 3000, 200
 """How many a quick model gets."""
-_MOST_COLUMNS, _TREES, _FOLDS = 200, 30, 3
+_TREES, _FOLDS = 30, 3
 _RARE_ROWS = 20
 _LEAST_GAIN, _STANDARD_ERRORS = 0.03, 2.0
 
@@ -82,7 +82,7 @@ class Probe:
         from sklearn.ensemble import ExtraTreesClassifier
 
         usable = [cells for name, cells in self.columns.items() if self.kinds[name] != "text"]
-        usable = usable[:: math.ceil(len(usable) / _MOST_COLUMNS) or 1]
+        usable = usable[:: math.ceil(len(usable) / MOST_COLUMNS) or 1]
         # Ranks fit float32 whatever the numbers are, and put the gaps last.
         X = np.array([*map(renumbered, usable or [0 * self.labels])], np.float32).T
         hits = np.full(len(self.labels), np.nan)

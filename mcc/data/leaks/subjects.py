@@ -10,7 +10,7 @@ import pandas as pd
 from mcc.common.arrays import Floats, Ints
 from mcc.data.folds import renumbered
 from mcc.data.leaks.columns import ID_NAME, SUBJECT_NAME, agreement, is_whole
-from mcc.data.leaks.probe import MOST_ROWS, Gain, Probe
+from mcc.data.leaks.probe import MOST_COLUMNS, MOST_ROWS, Gain, Probe
 
 _FEW_SUBJECTS, _MANY_SUBJECTS = 8, 20
 _MOST_PROBED, _MOST_JUDGED = 2, 6
@@ -47,11 +47,13 @@ class _Signs(NamedTuple):
 
 def _signs(name: str, cells: Floats, is_text: bool, labels: Ints) -> _Signs | None:
     """Return None for a column that cannot be of subjects."""
+    is_named = bool(SUBJECT_NAME.fullmatch(name))
+    if not (is_named or is_whole(cells[:MOST_ROWS]) or (np.diff(cells) == 0).mean() > 0.05):
+        return None  # Fractions that are not in runs: a quick way out for most columns.
     values, codes, sizes = np.unique(cells, return_inverse=True, return_counts=True)
     n_rows, n_values, known = len(cells), len(values), values[~np.isnan(values)]
     if n_values < _FEW_SUBJECTS or n_values > 0.9 * n_rows:
         return None
-    is_named = bool(SUBJECT_NAME.fullmatch(name))
     is_in_runs = np.count_nonzero(np.diff(codes) == 0) >= 0.8 * (n_rows - n_values)
     is_called_id = bool(ID_NAME.fullmatch(name))
     is_dense = is_whole(known) and known[-1] - known[0] < 1.25 * n_values
@@ -93,6 +95,7 @@ def _is_measurement(signs: _Signs, probe: Probe) -> bool:
         return False
     rows = slice(None, None, 1 + len(probe.labels) // MOST_ROWS)
     names = [name for name in probe.columns if probe.kinds[name] == "number"]
+    names = [signs.name, *names[:: 1 + len(names) // MOST_COLUMNS]]
     ranks = pd.DataFrame({name: probe.columns[name][rows] for name in names}).rank()
     within = (ranks - ranks.groupby(probe.labels[rows]).transform("mean")).fillna(0)
     own, others = within.pop(signs.name).to_numpy(), within.to_numpy()
