@@ -62,8 +62,12 @@ def _in_config_order(scores: pd.DataFrame, manifest: dict[str, Any]) -> pd.DataF
     return scores.sort_values(list(chosen), key=places, kind="stable", ignore_index=True)
 
 
-def _missing_work(folder: Path, manifest: dict[str, Any], n_rows: int) -> list[str]:
-    notes = []
+def _missing_work(folder: Path, manifest: dict[str, Any], scores: pd.DataFrame) -> list[str]:
+    n_rows, gaps = len(scores), scores[list(manifest["metrics"])].isna().sum()
+    notes = [
+        f"The metric {name} has no value in {count} of the {n_rows} rows of {folder.name}."
+        for name, count in gaps[gaps > 0].items()
+    ]
     if failed := manifest.get("failed"):
         runs = [f"{run['dataset']} repeat {run['repeat']} of {run['learner']}" for run in failed]
         reason = str(failed[0]["reason"]).strip().partition("\n")[0].rstrip(".")
@@ -74,7 +78,7 @@ def _missing_work(folder: Path, manifest: dict[str, Any], n_rows: int) -> list[s
     if (folder / UNFINISHED / SCORES).exists():
         notes.append(f"These are older scores: {folder.name}/{UNFINISHED} has a later run's.")
     expected = manifest.get("expected_rows", n_rows)
-    if n_rows < expected or not manifest.get("complete", True):
+    if n_rows < expected or not (failed or manifest.get("complete", True)):
         notes.append(
             f"{folder.name} is incomplete: {max(expected - n_rows, 0)} of its {expected} rows of "
             "scores are missing. Run it again to finish it."
@@ -94,7 +98,7 @@ def read_results(folder: Path) -> Experiment:
             of_first_split = dataset["test"] / (dataset["train"] + dataset["test"])
             fraction = dataset.get("test_fraction", of_first_split)
             test_fractions[dataset["name"]] = max(fraction, test_fractions.get(dataset["name"], 0))
-        notes = _missing_work(folder.resolve(), manifest, len(scores))
+        notes = _missing_work(folder.resolve(), manifest, scores)
         name, scores = manifest["name"], _in_config_order(scores, manifest)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{folder / MANIFEST} is damaged ({error!r}). {_CURE}") from error
