@@ -182,13 +182,13 @@ def test_sets_that_share_rows_a_file_or_a_name_are_one_family():
     "methods",
     [
         {"learners": {"svm": {"kind": "svm", "search": {"C": [1, 9]}}}, "reductions": ["wlw"]},
-        {"kind": "stacking", "library": {"knn": "knn"}, "combiners": ["ridge"]},
+        {"kind": "stacking", "library": {"knn": "knn"}, "combiners": ["sg-ridge"]},
     ],
 )
 def test_a_study_in_time_cannot_learn_from_its_own_period(tmp_path, methods):
     days = np.random.default_rng(0).permutation(240)
     seen = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
-    X = pd.DataFrame({"seen": seen, "wear": days})
+    X = pd.DataFrame({"seen": seen, "wear": days + 0.5})
     entry = {"name": "a", "X": X, "y": days // 8 % 3, "time": "seen", "drop": "seen"}
     config = {"name": "a", "datasets": [entry], "splits": {"repeats": 2}}
     results = mcc.run(config | methods, tmp_path, jobs=1)
