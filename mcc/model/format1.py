@@ -26,7 +26,7 @@ from mcc.model.choice import Choice
 from mcc.model.file import ABOUT, code_in
 from mcc.model.fitted import TrainedModel
 from mcc.model.outside_code import NO_FOLDER, require_trust
-from mcc.model.packing import about_of, packed
+from mcc.model.packing import OwnFiles, about_of, packed
 from mcc.model.recipe import Recipe
 from mcc.predictor.predictor import Predictor
 
@@ -73,4 +73,4 @@ def fitted_again(members: dict[str, bytes], where: str, trust: bool) -> TrainedM
     modules = code_in(members) if about.outside else {}
     with stored_code(modules, NO_FOLDER) as code:
         predictor = copy_context().run(_fit_as_version_1, recipe, dataset, code)
-        return packed(about, predictor, dataset, modules, NO_FOLDER)
+        return packed(about, predictor, dataset, OwnFiles(NO_FOLDER, modules, {}))

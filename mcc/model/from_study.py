@@ -7,22 +7,26 @@ from typing import Any
 
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
-from mcc.config.code_keys import Package, mcc_key
+from mcc.config.code_keys import Package, source_key
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import config_of
+from mcc.config.notebook import PREFIX
 from mcc.config.reductions import ReductionsConfig
 from mcc.config.stacking import StackingConfig
 from mcc.config.user_code import UserCode
+from mcc.config.watch import content_key
 from mcc.experiment.plan import study_class
 from mcc.experiment.stacking.study import StackingStudy
 from mcc.model.calibration import calibrated_on_study
 from mcc.model.choice import Choice, choose
 from mcc.model.fitted import TrainedModel
 from mcc.model.inputs import Inputs
-from mcc.model.packing import about_of, packed
+from mcc.model.packing import OwnFiles, about_of, packed
 from mcc.model.recipe import Recipe
 from mcc.model.training_rows import training_rows
 from mcc.report.answer import expectation_lines
+from mcc.results.folder import stored_modules
+from mcc.results.loaded import files_read
 from mcc.selection.fitting import Tuning
 from mcc.stats.experiment import Experiment
 
@@ -56,7 +60,7 @@ def _stacking_keys(
     config = source.validate(StackingConfig)
     study = StackingStudy(config, source, code)
     members = study.library.members
-    is_comparable = manifest.get("code", {}).get("mcc") == mcc_key() and not choice.sweep
+    is_comparable = manifest.get("code", {}).get("mcc") == source_key() and not choice.sweep
     if config.library_from and is_comparable and study.learners != manifest["learners"]:
         notice(f"{config.library_from} changed since the study. The model has its new library.")
     return {
@@ -74,7 +78,9 @@ def _stacking_keys(
 
 def _method_config(inputs: Inputs, choice: Choice, base: Path) -> tuple[dict, UserCode]:
     """Return the method alone as a config, with its code."""
-    source, code = _variant(inputs, choice, base), UserCode(str(base.resolve()))
+    # A notebook's classes are in no file.
+    given = {k: v for k, v in stored_modules(inputs.folder).items() if k.startswith(PREFIX)}
+    source, code = _variant(inputs, choice, base), UserCode(str(base.resolve()), given=given)
     if inputs.manifest["kind"] == "stacking":
         keys = _stacking_keys(source, choice, code, inputs.manifest)
     else:
@@ -94,10 +100,25 @@ def _own_modules(code: UserCode) -> dict[str, bytes]:
     return modules
 
 
+def _side_files(inputs: Inputs, code: UserCode) -> dict[str, Path]:
+    """Return the files under the config's folder that outside code read in the study, but data."""
+    data = {Path(code.folder, each["source"]).resolve() for each in inputs.manifest["datasets"]}
+    names = [name for name in files_read(inputs.folder) if not Path(name).is_absolute()]
+    paths = {name: Path(code.folder, name).resolve() for name in names if code.stamps}
+    return {
+        name: path
+        for name, path in paths.items()
+        if path.is_file() and path.is_relative_to(code.folder) and path not in data
+    }
+
+
 def _report_doubts(inputs: Inputs, config: dict[str, Any], code: UserCode) -> None:
     then = inputs.manifest.get("code", {})
     if changed := [name for name, stamp in code.stamps.items() if then.get(name, stamp) != stamp]:
         notice(f"The code of {listed(changed)} changed since the study. The model uses the new.")
+    for name, path in _side_files(inputs, code).items():
+        if then.get(f"file {name}") not in (None, content_key(path)):
+            notice(f"{name} changed since the study. Code that reads it now gets the new.")
     if not inputs.has_written_config and inputs.manifest["config"].get("class_weight"):
         notice(
             f"{inputs.folder} does not record whether {listed(list(config['learners']))} opted "
@@ -152,4 +173,5 @@ def fit_model(
         notice(leak)
     label_type = "string" if data or rows.cuts else inputs.label_type(choice.dataset)
     about = about_of(recipe, rows, label_type)
-    return packed(about, predictor, rows, _own_modules(code), code.folder)
+    own = OwnFiles(code.folder, _own_modules(code), _side_files(inputs, code))
+    return packed(about, predictor, rows, own)

@@ -1,6 +1,5 @@
 """Code in a model that is not mcc's: naming it, asking for trust, and letting it find its files."""
 
-import ast
 import atexit
 import re
 import shutil
@@ -37,21 +36,6 @@ def versions(names: Iterable[str]) -> dict[str, str]:
         if isinstance(version := getattr(sys.modules.get(name), "__version__", None), str):
             found[name] = version
     return found
-
-
-def files_named_in(modules: dict[str, bytes], folder: Path) -> dict[str, Path]:
-    """Return the files under `folder` whose names stand in the source of the modules there."""
-    found = {}
-    for module, source in modules.items():
-        constants = (n.value for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Constant))
-        names = {each.strip("/") for each in constants if isinstance(each, str)}
-        names = {each for each in names if re.fullmatch(r"\w[\w ./-]{0,100}", each)}
-        homes = [folder, (folder / module).parent]
-        homes += [home / name for home in homes for name in names if (home / name).is_dir()]
-        for path in (home / name for home in homes for name in names):
-            if path.is_file() and ".." not in path.relative_to(folder).parts:
-                found[path.relative_to(folder).as_posix()] = path
-    return {name: path for name, path in found.items() if not name.endswith(".py")}
 
 
 def _folder_with(files: dict[str, bytes]) -> str:

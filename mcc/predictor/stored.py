@@ -5,7 +5,7 @@ import io
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from typing import Any
@@ -32,6 +32,7 @@ CLASSIFIERS = {name: f"mcc:{name}" for name in mcc.__all__ if name.endswith("Cla
     "NamedClassifier": "mcc.estimators.built_in:NamedClassifier"
 }
 _FITTED_STATE = ("classes_", "n_features_in_", "feature_names_in_", "_predictor")
+_SCALARS: dict[Any, Any] = {bool: bool, int: int, float: int | float, str: str}
 _MOST_VISITS_FOR_EACH_NODE = 1000
 
 
@@ -178,6 +179,12 @@ class _Unpickler(pickle.Unpickler):
         return self._resolve(reference)
 
 
+@cache
+def _maker(name: str) -> tuple[Any, inspect.Signature]:
+    maker = resolve_name(f"mcc.{PARTS[name]}")
+    return maker, inspect.signature(maker)
+
+
 class _Reader:
     """Rebuilds node after node. No count that a node merely states may outgrow the file."""
 
@@ -206,9 +213,10 @@ class _Reader:
         self._visits[-1] += self._visits[value["node"]]
         return self.built[value["node"]]
 
-    def _checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _check_scalars(self, signature: inspect.Signature, arguments: dict[str, Any]) -> None:
+        for name, value in arguments.items():
+            require(isinstance(value, _SCALARS.get(signature.parameters[name].annotation, object)))
         require(0 <= arguments.get("n_classes", 0) <= self.n_classes)
-        return arguments
 
     def _build(self, node: dict[str, Any]) -> Any:
         get = self._get
@@ -226,19 +234,22 @@ class _Reader:
             case {"items": items}:
                 return dict(get(items))
             case {"function": name, "arguments": given}:
-                require(inspect.isfunction(function := resolve_name(f"mcc.{PARTS[name]}")))
-                self._checked(inspect.signature(function).bind_partial(*given).arguments)
+                function, signature = _maker(name)
+                require(inspect.isfunction(function))
+                self._check_scalars(signature, signature.bind_partial(*given).arguments)
                 return partial(function, *get(given))
             case {"pickle": place}:
                 return _Unpickler(self._stored.pickles[place], self._resolve).load()
-        values = self._checked({name: get(each) for name, each in node["fields"].items()})
+        values = {name: get(each) for name, each in node["fields"].items()}
         if "reduction" in node:
             return REDUCTIONS[node["reduction"]](**values)
         if "classifier" in node:
             classifier = object.__new__(resolve_name(CLASSIFIERS[node["classifier"]]))
             vars(classifier).update(values)
             return classifier
-        require(isinstance(maker := resolve_name(f"mcc.{PARTS[node['part']]}"), type))
+        maker, signature = _maker(node["part"])
+        require(isinstance(maker, type))
+        self._check_scalars(signature, values)
         part = maker(**values)
         if hasattr(part, "check"):
             part.check()
