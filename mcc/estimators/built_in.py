@@ -119,8 +119,8 @@ class BoostingClassifier(BuiltInClassifier):
 
     It boosts until `patience` rounds bring held-out rows no gain, for `n_estimators` rounds at
     most, and then fits the best number, `n_rounds_`, to all rows. `patience=None` fits them all.
-    `max_leaves` follows the number of rows by default, and `max_features` is the share of the
-    columns that a node tries.
+    `max_features` is the share of the columns that a node tries. By default that and `max_leaves`
+    follow the table's shape.
     """
 
     _kind = "boosting"
@@ -128,7 +128,7 @@ class BoostingClassifier(BuiltInClassifier):
     _: KW_ONLY
     learning_rate: float = 0.1
     max_leaves: int | None = None
-    max_features: float = 0.5
+    max_features: float | None = None
     l2: float = 1.0
     patience: int | None = 20
     balanced: bool = False
@@ -209,12 +209,13 @@ class LeastSquaresClassifier(BuiltInClassifier):
 class AutoClassifier(BuiltInClassifier):
     """A small, varied library of classifiers, pooled by their out-of-fold predictions.
 
-    It needs no settings, and is meant for tables of up to a few thousand rows: on larger ones it
-    leaves out its slower members. After `fit`, `members_` is a table of their weights and settings.
+    It needs no settings. Past 1,200 rows the library is built around boosting, unless `boosting`
+    is false. After `fit`, `members_` is a table of the members' weights and settings.
     """
 
     _kind = "auto"
     _: KW_ONLY
+    boosting: bool = True
     balanced: bool = False
     random_state: Any = 0
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from mcc.common.arrays import Ints
 from mcc.common.identity import seed_of
-from mcc.common.settings import Settings
+from mcc.common.settings import Flag, Settings
 from mcc.data.folds import Folds, Split
 from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT
@@ -13,15 +13,19 @@ from mcc.stacking import auto_library
 from mcc.stacking.combiners.registry import make_combiner
 from mcc.stacking.stack import Stack
 
-_ENOUGH_HELD_OUT_ROWS = 3000
+
+class AutoSettings(Settings):
+    """Without `boosting`, a large table gets what it can of the library for small ones."""
+
+    boosting: Flag = True
 
 
-def _needed_folds(problem: Problem) -> Folds:
+def _needed_folds(problem: Problem, enough_rows: int) -> Folds:
     """Test no more folds than the pool needs, and no class that lies within a single one."""
     folds, labels = problem.splitter.folds(problem.labels, problem.seed), problem.labels
     pairs, n_held = [], 0
     for train, test in folds:
-        if n_held < _ENOUGH_HELD_OUT_ROWS:
+        if n_held < enough_rows:
             is_lone = ~np.isin(labels[test], np.delete(labels, test))
             pairs.append(Split(np.union1d(train, test[is_lone]), test[~is_lone]))
         n_held += len(test)
@@ -29,9 +33,10 @@ def _needed_folds(problem: Problem) -> Folds:
 
 
 class AutoTrainer(Trainer):
-    """A pool of forests, discriminants and kernel machines; needs no settings."""
+    """A pool of boosting, forests, linear models and kernel machines; needs no settings."""
 
     citation = "mcc's own recipe"
+    settings_model = AutoSettings
 
     @staticmethod
     def microseconds(settings: Settings, n_rows: float, n_columns: int) -> float:
@@ -50,10 +55,12 @@ class AutoTrainer(Trainer):
         if len(present) < 2:
             known = np.isin(np.arange(n_classes), present) | (len(present) == 0)
             return ConstantModel(tuple(known / known.sum()))
-        members = {
-            name: (learner, seed_of(seed, name))
-            for name, learner in auto_library.members(problem.features, len(present))
-        }
-        pool = make_combiner("log-linear", {})
-        stack = Stack.fit(members, pool, problem, _needed_folds(problem), self.threads)
+        may_boost = self.settings(params).boosting
+        recipe = auto_library.recipe(problem.features, len(present), may_boost)
+        members = {name: (each, seed_of(seed, name)) for name, each in recipe.members.items()}
+        folds, pool = (
+            _needed_folds(problem, recipe.enough_held_out_rows),
+            make_combiner("log-linear", {}),
+        )
+        stack = Stack.fit(members, pool, problem, folds, self.threads, recipe.least_share)
         return for_all_classes(stack, present, n_classes)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mcc.common.metrics import rectified_brier
 from mcc.common.threads import map_in_threads
 from mcc.data.folds import Folds
 from mcc.learners.base import Model, Params, Query, Trainer
+from mcc.learners.boosting.learner import BoostingTrainer
 from mcc.learners.learner import Learner
 from mcc.learners.outside import OutsideLearner
 from mcc.learners.problem import Problem
@@ -20,12 +22,15 @@ from mcc.stacking.combiners.base import Blend, Combination, Validation, as_suppo
 from mcc.stacking.combiners.registry import Combiner
 
 _PROBABILITIES_AT_ONCE = 2**22
+_MANY_ROWS = 6000
+
+Member = tuple[Learner, int]
+"""A learner and its seed."""
 
 
-class FittedMember(NamedTuple):
-    """A member's model of all rows, its settings, and its out-of-fold probabilities."""
+class _Validated(NamedTuple):
+    """A member's chosen settings, and its out-of-fold probabilities under them."""
 
-    model: Model
     params: Params
     out_of_fold: Floats
 
@@ -37,19 +42,20 @@ def _held_out_weights(problem: Problem, folds: Folds) -> Floats:
     return weights * len(weights) / weights.sum()
 
 
-def _fit_member(learner: Learner, problem: Problem, folds: Folds, seed: int) -> FittedMember:
+def _validated(trainer: Trainer, member: Member, problem: Problem, folds: Folds) -> _Validated:
     """Of a learner with a search, keep the candidate with the best out-of-fold Brier score."""
-    trainer, n_classes = multiclass_trainer(learner, problem), len(problem.counts)
+    (learner, seed), n_classes = member, len(problem.counts)
     labels, weights = problem.labels[folds.tested], _held_out_weights(problem, folds)
-    best = None
-    for params in map(learner.params_of, learner.space.first):
-        given = problem.labels, n_classes, params, seed
-        out_of_fold = trainer.out_of_fold(*given, folds)
-        score = weights @ rectified_brier(labels, labels, out_of_fold)
-        if best is None or score > best:
-            # Fitted at once, while the trainer still holds this candidate's kernel matrix.
-            best, member = score, FittedMember(trainer.fit(*given), params, out_of_fold)
-    return member
+
+    def tried(params: Params) -> _Validated:
+        if isinstance(trainer, BoostingTrainer) and trainer.settings(params).patience:
+            return _Validated(*trainer.stopped_on(problem.labels, params, seed, folds))
+        return _Validated(
+            params, trainer.out_of_fold(problem.labels, n_classes, params, seed, folds)
+        )
+
+    each = map(tried, map(learner.params_of, learner.space.first))
+    return max(each, key=lambda it: weights @ rectified_brier(labels, labels, it.out_of_fold))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,22 +70,39 @@ class Stack(Model):
 
     @classmethod
     def fit(
-        cls, members: Mapping[str, tuple[Learner, int]], combiner: Combiner, problem: Problem,
-        folds: Folds, threads: int,
+        cls, members: Mapping[str, Member], combiner: Combiner, problem: Problem, folds: Folds,
+        threads: int, least_share: float = 0,
     ) -> "Stack":  # fmt: skip
-        """`members` holds a learner and its seed under each name."""
+        """A member with under `least_share` of a blend's weight is never fitted to all rows."""
+        n_classes = len(problem.counts)
+        # On many rows one member takes most of the time, so each in turn gets all the threads.
+        at_once = threads if len(problem.labels) < _MANY_ROWS else 1
 
-        def fit_member(member: tuple[Learner, int]) -> FittedMember:
-            return _fit_member(member[0], problem, folds, member[1])
+        def trainer_of(name: str) -> Trainer:
+            trainer = multiclass_trainer(members[name][0], problem)
+            trainer.threads = threads
+            return trainer
 
-        fitted = map_in_threads(fit_member, list(members.values()), threads)
-        validation = Validation(
-            np.stack([each.out_of_fold for each in fitted], axis=1), problem.labels[folds.tested],
-            folds.of_predictions(), problem.random_state, _held_out_weights(problem, folds),
-        )  # fmt: skip
-        settings = {name: each.params for name, each in zip(members, fitted, strict=True)}
-        models = [each.model for each in fitted]
-        return cls(models, settings, combiner(validation), len(problem.counts))
+        def validate(name: str) -> _Validated:
+            return _validated(trainer_of(name), members[name], problem, folds)
+
+        def fit(name: str) -> Model:
+            params, seed = validated[name].params, members[name][1]
+            return trainer_of(name).fit(problem.labels, n_classes, params, seed)
+
+        def combined(names: Sequence[str]) -> Any:
+            held_out = np.stack([validated[name].out_of_fold for name in names], axis=1)
+            labels, weights = problem.labels[folds.tested], _held_out_weights(problem, folds)
+            inner = folds.of_predictions()
+            return combiner(Validation(held_out, labels, inner, problem.random_state, weights))
+
+        names = list(members)
+        validated = dict(zip(names, map_in_threads(validate, names, at_once), strict=True))
+        if least_share:
+            weights = combined(names).weights.sum(axis=1)
+            names = list(compress(names, weights >= least_share * weights.sum()))
+        settings = {name: validated[name].params for name in names}
+        return cls(map_in_threads(fit, names, at_once), settings, combined(names), n_classes)
 
     def trimmed(self) -> "Stack":
         """Leave out the members that have no weight, and the record of how it was fitted."""

@@ -35,7 +35,7 @@ def directly(X, y, weights, settings):
     n_classes, settings = y.max() + 1, BoostingTrainer.settings(settings)
     weights = weights / weights.mean()
     logs = np.log(np.bincount(y, weights) + 1 / n_classes)
-    options = tree_options(settings, len(y), n_classes) | {"nthread": 1}
+    options = tree_options(settings, *X.shape, n_classes) | {"nthread": 1}
 
     def matrix(X, **given):
         margins = np.tile(logs if n_classes > 2 else np.diff(logs), (len(X), 1))

@@ -15,7 +15,7 @@ from mcc.data.features import Features
 from mcc.data.folds import Folds
 from mcc.learners.base import Query, Trainer
 from mcc.learners.registry import trainer_of
-from mcc.stacking.auto_library import members
+from mcc.stacking.auto_library import recipe
 from mcc.stacking.combiners.registry import make_combiner
 
 pytestmark = pytest.mark.filterwarnings("ignore::mcc.Notice")
@@ -77,7 +77,7 @@ def test_the_weights_shown_are_those_that_predict():
 
 def test_groups_keep_copies_from_passing_for_skill():
     rng, groups = np.random.default_rng(0), np.arange(200) // 4
-    X, y = rng.normal(size=(50, 4))[groups], groups % 2
+    X, y = rng.normal(size=(50, 4))[groups] + rng.normal(0, 0.001, (200, 4)), groups % 2
     new = rng.normal(size=(500, 4))
 
     def sureness(groups):
@@ -119,6 +119,11 @@ def test_with_many_classes_the_pool_beats_each_member():
     assert pooled < min(others)
 
 
+def member_names(n_rows, n_columns, n_classes, may_boost=True):
+    rows = Features.numeric(np.zeros((n_rows, n_columns)))
+    return recipe(rows, n_classes, may_boost).members.keys()
+
+
 @pytest.mark.parametrize(
     ("n_rows", "n_columns", "n_classes", "left_out"),
     [
@@ -131,7 +136,18 @@ def test_with_many_classes_the_pool_beats_each_member():
     ],
 )
 def test_members_that_would_not_scale_are_left_out(n_rows, n_columns, n_classes, left_out):
-    def names(n_rows, n_columns, n_classes):
-        return dict(members(Features.numeric(np.zeros((n_rows, n_columns))), n_classes)).keys()
+    names = member_names(n_rows, n_columns, n_classes, may_boost=False)
+    assert member_names(500, 5, 3, may_boost=False) - names == left_out
 
-    assert names(500, 5, 3) - names(n_rows, n_columns, n_classes) == left_out
+
+def test_boosting_joins_where_each_class_has_rows_enough():
+    assert "boosting" in member_names(1500, 20, 10) & member_names(100_000, 20, 100)
+    assert "boosting" not in member_names(1500, 20, 100)
+
+
+def test_on_many_rows_members_without_weight_are_dropped():
+    X = np.random.default_rng(0).uniform(size=(2500, 3))
+    y = (4 * X[:, :2]).astype(int).sum(axis=1) % 2  # A chessboard, where no line helps.
+    model = mcc.AutoClassifier().fit(X[:1300], y[:1300])
+    assert "boosting" in model.members_.index and "logistic" not in model.members_.index
+    assert model.score(X[1300:], y[1300:]) > 0.9

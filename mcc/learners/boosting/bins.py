@@ -7,7 +7,8 @@ import numpy as np
 from mcc.common.arrays import Bools, Floats, Ints
 from mcc.data.features import Features
 
-GAP = 255
+_N_BINS = 255
+GAP = _N_BINS
 """The bin of a missing value, and of a category that has no bin of its own."""
 
 
@@ -44,13 +45,13 @@ class Coding:
         return codes
 
 
-def _bins_of(counts: Ints, n_bins: int) -> Ints:
+def _bins_of(counts: Ints) -> Ints:
     """Give each distinct value a bin: its own if there is room, else bins of about equal size."""
-    if len(counts) <= n_bins:
+    if len(counts) <= _N_BINS:
         return np.arange(len(counts))
     # A value that fills many bins, as 0 often does, would leave few for the others.
-    counts = np.minimum(counts, -(-counts.sum() // n_bins))
-    return np.unique((counts.cumsum() - counts) * n_bins // counts.sum(), return_inverse=True)[1]
+    counts = np.minimum(counts, -(-counts.sum() // _N_BINS))
+    return np.unique((counts.cumsum() - counts) * _N_BINS // counts.sum(), return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class Binned:
     highs: Floats
 
     @classmethod
-    def of(cls, features: Features, n_bins: int) -> "Binned":
+    def of(cls, features: Features) -> "Binned":
         coding = Coding.fit(features)
         cells = coding.codes(features)
         lows, highs = np.zeros((2, cells.shape[1], GAP))
@@ -74,7 +75,7 @@ class Binned:
             values, places, counts = np.unique(
                 features.values[known, column], return_inverse=True, return_counts=True
             )
-            bins = _bins_of(counts, n_bins)
+            bins = _bins_of(counts)
             cells[known, column] = bins[places]
             _, firsts, sizes = np.unique(bins, return_index=True, return_counts=True)
             lows[column, : len(firsts)] = values[firsts]

@@ -8,16 +8,16 @@ from pydantic import Field
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Number, Positive, PositiveCount, Settings
+from mcc.common.threads import usable_threads
 from mcc.data.features import Features
 from mcc.data.folds import Folds
 from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.boosting.bins import Binned
 from mcc.learners.boosting.conversion import converted
-from mcc.learners.boosting.rounds import Rounds, as_matrix, stop_early
+from mcc.learners.boosting.rounds import Grower
 
-_ENOUGH_HELD_OUT_ROWS = 100
-_ROUNDS_WITHOUT_FOLDS = 100
+_ENOUGH_HELD_OUT_ROWS = 50
 _USUAL_ROUNDS = 100
 _CELLS_FOR_A_THREAD = 20_000
 
@@ -32,7 +32,7 @@ class BoostingSettings(Settings):
     max_leaves: Annotated[PositiveCount, Field(ge=2)] | None = Field(
         None, description="a whole number from 2, or null"
     )
-    max_features: Share = 0.5
+    max_features: Share | None = Field(None, description="a number above 0 and at most 1, or null")
     l2: Annotated[Number, Field(ge=0, description="a number, 0 or more")] = 1.0
     patience: PositiveCount | None = Field(20, description="a whole number from 1, or null")
 
@@ -45,14 +45,16 @@ class BoostingSettings(Settings):
         return min(self.n_estimators, usual if self.patience else math.inf)
 
 
-def tree_options(settings: BoostingSettings, n_rows: int, n_classes: int) -> dict[str, Any]:
+def tree_options(
+    settings: BoostingSettings, n_rows: int, n_columns: int, n_classes: int
+) -> dict[str, Any]:
     """Return XGBoost's parameters."""
     return {
         "eta": settings.learning_rate,
         "grow_policy": "lossguide",
         "max_depth": 0,
         "max_leaves": settings.leaves(n_rows),
-        "colsample_bynode": settings.max_features,
+        "colsample_bynode": settings.max_features or min(max(8.5 / n_columns, 0.3), 1),
         "lambda": settings.l2,
         # XGBoost's own 1 would forbid any split among a few dozen rows.
         "min_child_weight": min(n_rows / n_classes / 200, 1),
@@ -78,9 +80,23 @@ class BoostingTrainer(Trainer):
     def class_factor(settings: BoostingSettings, n_classes: int) -> float:
         return 1 if n_classes == 2 else 0.7 * n_classes
 
+    @staticmethod
+    def model_bytes(settings: BoostingSettings, n_rows: Ints, n_rarer: Ints) -> Ints:
+        leaves = np.minimum(settings.leaves(n_rows.max(initial=0)), 1 + n_rarer)
+        return 2000 + int(2 * settings.likely_rounds) * leaves * 40
+
+    @staticmethod
+    def working_bytes(settings: BoostingSettings, n_rows: int) -> float:
+        """For each row's gradients and predictions, and for XGBoost's trees with their JSON."""
+        return 70 * n_rows + 2 * settings.likely_rounds * settings.leaves(n_rows) * 400
+
+    @staticmethod
+    def memory_factor(n_classes: int) -> float:
+        return 1 if n_classes == 2 else n_classes
+
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         super().__init__(features, weights)
-        self._binned = Binned.of(features, 255)
+        self._binned = Binned.of(features)
 
     def _stopping_folds(self, rows: Ints, labels: Ints, seed: int) -> Folds:
         folds = self.splitter.take(rows).folds(labels, seed)
@@ -88,29 +104,37 @@ class BoostingTrainer(Trainer):
         n_before = np.cumsum([0, *(len(pair.test) for pair in pairs)])[:-1]
         return Folds(pairs[: np.count_nonzero(n_before < _ENOUGH_HELD_OUT_ROWS)], len(rows))
 
+    def _grower(self, rows: Ints, labels: Ints, settings: BoostingSettings, seed: int) -> Grower:
+        cells = self._binned.cells[rows]
+        options = tree_options(settings, len(rows), cells.shape[1], labels.max() + 1) | {
+            "seed": seed % 2**31,
+            "nthread": min(usable_threads(self.threads), 1 + cells.size // _CELLS_FOR_A_THREAD),
+        }
+        return Grower(cells, self.features.n_values > 0, labels, self.weights[rows], options)
+
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
-        settings = self.settings(params)
         rows = np.flatnonzero((labels != LEFT_OUT) & (self.weights > 0))
         present, labels = np.unique(labels[rows], return_inverse=True)
         if len(present) < 2:
             known = np.isin(np.arange(n_classes), present) | (len(present) == 0)
             return ConstantModel(tuple(known / known.sum()))
-        cells, weights = self._binned.cells[rows], self.weights[rows] / self.weights[rows].mean()
-        matrix = as_matrix(cells, self.features.n_values > 0)
-        options = tree_options(settings, len(rows), len(present)) | {
-            "seed": seed % 2**31,
-            "nthread": min(self.threads, 1 + cells.size // _CELLS_FOR_A_THREAD),
-        }
-        n_rounds = settings.n_estimators
+        settings = self.settings(params)
+        grower, n_rounds = self._grower(rows, labels, settings, seed), settings.n_estimators
         if settings.patience:
             folds = self._stopping_folds(rows, labels, seed)
-            n_rounds = (
-                stop_early(matrix, labels, weights, options, folds, n_rounds, settings.patience)[0]
-                if len(folds)
-                else min(n_rounds, _ROUNDS_WITHOUT_FOLDS)
-            )
-        rounds = Rounds(matrix, labels, weights[None], options)
-        for _ in range(n_rounds):
-            rounds.advance()
+            n_rounds, _ = grower.stop_early(folds, n_rounds, settings.patience)
+        rounds = grower.on_all_rows(n_rounds)
         model = converted(rounds.booster, self._binned, rows, rounds.intercepts[0])
         return for_all_classes(model, present, n_classes)
+
+    def stopped_on(
+        self, labels: Ints, params: Params, seed: int, folds: Folds
+    ) -> tuple[Params, Floats]:
+        """Let a stack's folds choose the rounds. Return params that fix them, and `out_of_fold`.
+
+        Every row must have a label, and every class a row.
+        """
+        settings = self.settings(params)
+        grower = self._grower(np.arange(len(labels)), labels, settings, seed)
+        n_rounds, out_of_fold = grower.stop_early(folds, settings.n_estimators, settings.patience)
+        return {**params, "n_estimators": n_rounds, "patience": None}, out_of_fold

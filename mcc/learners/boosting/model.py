@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from mcc.common.arrays import Floats, Ints, is_floats, is_within, require
+from mcc.common.threads import map_in_threads, thread_shares
 from mcc.jit import kernel
 from mcc.learners.base import Model, Query
 from mcc.learners.boosting.bins import GAP, Coding
@@ -84,9 +85,13 @@ class GradientTrees(Model):
     def probabilities(self, query: Query) -> Floats:
         require(query.features.values.shape[1] == len(self.coding.had_gaps))
         values, codes = query.shared(self.coding, lambda: self._cells(query))
-        margins = np.repeat(self.intercepts[:, None], len(values), axis=1)
         trees = self.roots, self.columns, self.numbers, self.set_of, self.lefts, self.sets
-        _add_leaves(trees, values, codes, margins)
-        if len(margins) == 1:
-            return expit(margins.T * [-1, 1])
-        return softmax(np.ascontiguousarray(margins.T), axis=1)
+
+        def margins_of(rows: slice) -> Floats:
+            margins = np.repeat(self.intercepts[:, None], len(values[rows]), axis=1)
+            _add_leaves(trees, values[rows], codes[rows], margins)
+            return margins.T
+
+        shares = thread_shares(len(values), len(values) * len(self.roots) / 70)
+        margins = np.ascontiguousarray(np.concatenate(map_in_threads(margins_of, shares)))
+        return expit(margins * [-1, 1]) if len(self.intercepts) == 1 else softmax(margins, axis=1)

@@ -1,24 +1,25 @@
 """Boosting round by round: mcc computes the gradients, and XGBoost grows the trees."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 from mcc.data.folds import Folds
 from mcc.learners.boosting.bins import GAP
 
 _GRAIN = np.float32(2.0**-24)
 """Gradients are multiples of this, so that their sums are exact in any order, on any threads."""
+_LEAST_GAIN = 0.001
+_LEAST_GAIN_IN_ROWS = 0.05
+"""Where the classes are apart, the loss would go on falling by a steady share for ever."""
+_ROUNDS_WITHOUT_FOLDS = 100
 
 
-def as_matrix(cells: Ints, is_nominal: Any) -> Any:
-    import xgboost
-
-    return xgboost.QuantileDMatrix(
-        cells, missing=GAP, feature_types=np.where(is_nominal, "c", "q").tolist(),
-        enable_categorical=True, max_bin=GAP + 1, nthread=1,
-    )  # fmt: skip
+def _xgboost() -> Any:
+    """Imported only for a fit, as it takes a while."""
+    return import_module("xgboost")
 
 
 def _rounded(values: Floats) -> Floats:
@@ -33,23 +34,21 @@ class Rounds:
 
     def __init__(self, matrix: Any, labels: Ints, weights: Floats, options: dict[str, Any]) -> None:
         """`weights` is (models, rows), and every label from 0 up has a row."""
-        import xgboost
-
         n_classes = labels.max() + 1
         # One more row, shared by all classes, leaves a chance to a class that a fold lacks.
-        totals = np.array([np.bincount(labels, each) for each in weights]) + 1 / n_classes
-        logs = np.log(totals)
+        logs = np.log(np.array([np.bincount(labels, each) for each in weights]) + 1 / n_classes)
         self.intercepts = logs if n_classes > 2 else np.diff(logs)
         """(models, outputs)."""
         outputs = np.arange(n_classes)[-self.intercepts.shape[1] :, None]
         self.targets = (labels == outputs).astype(np.float32)
         self._matrix, self._weights = matrix, weights[:, None].astype(np.float32)
         own = {"num_target": self.intercepts.size, "base_score": 0, "seed_per_iteration": True}
-        self.booster = xgboost.Booster(options | own, [matrix])
+        self.booster = _xgboost().Booster(options | own, [matrix])
         self.n_done = 0
         self._update(np.zeros((len(labels), self.intercepts.size), np.float32))
 
     def _update(self, sums: Floats) -> None:
+        """Set the (models, outputs, rows) `probabilities` from the sums of the trees."""
         margins = np.ascontiguousarray(sums.T).reshape(*self.intercepts.shape, -1)
         margins = margins + self.intercepts[..., None].astype(np.float32)
         if margins.shape[1] == 1:
@@ -61,7 +60,7 @@ class Rounds:
     def advance(self) -> None:
         """Add a tree for each output of each model, by Newton's step for the log loss."""
         p, n_outputs = self.probabilities, len(self.targets)
-        # All classes step at once, so each steps less far (Friedman 2001, eq. 32).
+        # All K classes step at once, so each goes (K - 1) / K of the way (Friedman 2001).
         damping = n_outputs / max(n_outputs - 1, 1)
         gradients = _rounded(self._weights * (p - self.targets))
         curvatures = _rounded(self._weights * damping * p * (1 - p))
@@ -71,22 +70,39 @@ class Rounds:
         self._update(sums)
 
 
-def stop_early(
-    matrix: Any, labels: Ints, weights: Floats, options: dict[str, Any], folds: Folds,
-    most_rounds: int, patience: int,
-) -> tuple[int, Floats]:  # fmt: skip
-    """Return the round with the best held-out Brier loss, and its probabilities of `folds.tested`.
+class Grower:
+    """Some binned rows with their labels and weights, and XGBoost's `options` for their trees."""
 
-    The log loss would stop sooner, while accuracy still rises, for a few sure mistakes.
-    """
-    trained = np.array([~folds.left_out(train) for train, _ in folds])
-    rounds = Rounds(matrix, labels, weights * trained, options)
-    targets, shares = rounds.targets.T[folds.tested], weights[folds.tested]
-    least, best = np.inf, (0, targets)
-    while rounds.n_done < min(best[0] + patience, most_rounds):
-        rounds.advance()
-        held_out = rounds.probabilities[folds.numbers, :, folds.tested]
-        loss = np.average(np.square(held_out - targets).sum(axis=1), weights=shares)
-        if loss < 0.999 * least - 1e-5:
-            least, best = loss, (rounds.n_done, held_out)
-    return best
+    def __init__(
+        self, cells: Ints, is_nominal: Bools, labels: Ints, weights: Floats, options: dict[str, Any]
+    ) -> None:
+        self._labels, self._weights, self._options = labels, weights / weights.mean(), options
+        self._matrix = _xgboost().QuantileDMatrix(
+            cells, missing=GAP, feature_types=np.where(is_nominal, "c", "q").tolist(),
+            enable_categorical=True, max_bin=GAP + 1, nthread=1,
+        )  # fmt: skip
+
+    def on_all_rows(self, n_rounds: int) -> Rounds:
+        rounds = Rounds(self._matrix, self._labels, self._weights[None], self._options)
+        for _ in range(n_rounds):
+            rounds.advance()
+        return rounds
+
+    def stop_early(self, folds: Folds, most_rounds: int, patience: int) -> tuple[int, Floats]:
+        """Return the round with the best held-out Brier loss, and its output for `folds.tested`.
+
+        The log loss would stop sooner, for a few sure mistakes, while accuracy still rises.
+        """
+        if not len(folds):
+            return min(most_rounds, _ROUNDS_WITHOUT_FOLDS), np.zeros((0, self._labels.max() + 1))
+        trained = np.array([~folds.left_out(train) for train, _ in folds])
+        rounds = Rounds(self._matrix, self._labels, self._weights * trained, self._options)
+        targets, shares = rounds.targets.T[folds.tested], self._weights[folds.tested]
+        least, best_round, shares = np.inf, 0, shares / shares.mean()
+        while rounds.n_done < min(best_round + patience, most_rounds):
+            rounds.advance()
+            held_out = rounds.probabilities[folds.numbers, :, folds.tested]
+            loss = (shares[:, None] * np.square(held_out - targets)).sum()
+            if loss < (1 - _LEAST_GAIN) * least - _LEAST_GAIN_IN_ROWS:
+                least, best_round, best = loss, rounds.n_done, held_out.astype(np.float64)
+        return best_round, best if best.shape[1] > 1 else np.c_[1 - best, best]
