@@ -17,6 +17,7 @@ _MODULES = {
     "run": "run",
     "stats": "stats",
     "report": "report",
+    "export": "export",
     "fit": "fit",
     "predict": "predict",
     "reproduce": "reproduce",

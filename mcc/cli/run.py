@@ -20,7 +20,7 @@ INTERRUPTED = 130
 def command(config: str, out: Path | None, **options: Any) -> None:
     """Run a config, or resume it.
 
-    CONFIG is a YAML file, or the name of a shipped one, such as ppc.
+    CONFIG is a YAML file, a folder of `mcc export`, or the name of a shipped one, such as ppc.
     """
     run_config(config, out, **options)
 

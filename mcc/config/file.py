@@ -23,6 +23,8 @@ Checked = TypeVar("Checked", bound=BaseModel)
 _UNSWEPT = ("name", "kind", "sweep", "metrics", "timeout")
 _NAMED_BY_KIND = ("learners", "reductions", "library", "combiners", "metrics")
 _MOST_BYTES = 2**24
+EXPORTED = "config.yaml"
+"""The config of a folder, as `mcc export` writes one."""
 
 
 class LocatedError(InputError):
@@ -36,8 +38,9 @@ def shipped_configs() -> dict[str, Path]:
 
 
 def _find(name: str | Path) -> Path:
-    if Path(name).is_file():
-        return Path(name)
+    for path in (Path(name), Path(name, EXPORTED)):
+        if path.is_file():
+            return path
     known = shipped_configs()
     if str(name) in known:
         return known[str(name)]
@@ -116,7 +119,7 @@ def sweep_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, sort_keys=True)
 
 
-def _by_name(values: list[Any] | dict[str, Any]) -> list[tuple[str, Any]]:
+def by_name(values: list[Any] | dict[str, Any]) -> list[tuple[str, Any]]:
     if isinstance(values, dict):
         return [(str(name), value) for name, value in values.items()]
     return [(sweep_text(value), value) for value in values]
@@ -193,7 +196,7 @@ class ConfigFile:
             data={key: value for key, value in self.data.items() if key != "sweep"},
             origins={path: at for path, at in self.origins.items() if path[0] != "sweep"},
         )
-        for values in itertools.product(*map(_by_name, sweep.values())):
+        for values in itertools.product(*map(by_name, sweep.values())):
             config, names = unswept, {}
             for key, (name, value) in zip(sweep, values, strict=True):
                 line = self.origins.get(("sweep", key), self.origins[("sweep",)])

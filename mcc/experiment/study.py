@@ -128,6 +128,11 @@ class Run:
     family: str = ""
     """Runs of one family are cheaper together, as one `family_task`."""
 
+    @property
+    def parts(self) -> dict[str, Ints]:
+        """The positions of the rows that train and that test, and for stacking the library's."""
+        raise NotImplementedError
+
     def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
         """Return `n_fits` and `cost` for only some methods, once `groundwork` has been asked."""
         raise NotImplementedError

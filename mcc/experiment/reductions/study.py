@@ -80,6 +80,10 @@ class _ReductionsRun(Run):
     n_estimators: int
     workload_of: Callable[[tuple[MethodId, ...]], Workload]
 
+    @property
+    def parts(self) -> dict[str, Ints]:
+        return self.rows.split._asdict()
+
     def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
         """Stored scores spare the final fits, but not those of the inner folds."""
         known = [each for each in self.methods if stored and stored.memo and each not in missing]

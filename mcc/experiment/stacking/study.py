@@ -63,6 +63,11 @@ class _StackingRun(Run):
     cache: PredictionCache = field(init=False)
     """Set by `groundwork`, which is the first to learn the results folder."""
 
+    @property
+    def parts(self) -> dict[str, Ints]:
+        train, test = (self.partition.held_out[rows] for rows in self.split)
+        return {"library": self.partition.library, "train": train, "test": test}
+
     def work_left(self, missing: Sequence[MethodId], stored: Record | None) -> tuple[int, float]:
         n_models = self.n_fits - len(self.methods)
         n_lacking = sum(map(self.cache.lacks, self.models.values())) if n_models else 0

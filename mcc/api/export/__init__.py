@@ -1,0 +1,1 @@
+"""`mcc export`: what another person needs to repeat a study."""
