@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from mcc.common.errors import InputError, in_pythons_terms, suggest, without_flags
 from mcc.report.figures.canvas import STYLE
+from mcc.report.figures.export import set_formulas
 from mcc.report.json_csv import pair_rows
 from mcc.report.labels import panel_title
 from mcc.report.sections.comparison import ranking_figure
@@ -21,7 +22,7 @@ from mcc.stats.options import Options
 from mcc.stats.score_file import read_score_frame
 from mcc.stats.sources import load_experiments
 
-_FLAG_NAMES = {"metric": "metrics", "method": "methods"}
+_FLAG_NAMES = {"metric": "metrics", "method": "methods", "dataset": "datasets"}
 
 
 class _ShownFigure(Figure):
@@ -41,6 +42,9 @@ class ComparisonView:
 
     def __repr__(self) -> str:
         return without_flags(analyses_text(self._analyses, "text"))
+
+    def _repr_html_(self) -> str:
+        return analyses_text(self._analyses, "html")
 
     @property
     def ranks(self) -> pd.DataFrame:
@@ -89,14 +93,15 @@ class ComparisonView:
         grid.set_height_ratios(heights)
         longest = max(len(text.get_text()) for axes in figure.axes for text in axes.texts)
         figure.set_size_inches(4.5 + 0.14 * longest, sum(heights) + 0.9 * len(heights))
+        set_formulas(figure, self._analyses[0].options.formulas)
         return figure
 
 
-def _options(given: dict[str, Any]) -> Options:
+def options_from(given: dict[str, Any], caller: str) -> Options:
     valid = [*_FLAG_NAMES, *(each.name for each in fields(Options))]
     for name in given:
         if name not in valid:
-            raise InputError(f"compare has no option '{name}'. {suggest(name, valid)}")
+            raise InputError(f"{caller} has no option '{name}'. {suggest(name, valid)}")
     return Options(**{_FLAG_NAMES.get(name, name): value for name, value in given.items()})
 
 
@@ -107,7 +112,7 @@ def compare(results_or_frame: Any, **options: Any) -> ComparisonView:
     Give results, a DataFrame of scores, or one or more paths as for `mcc stats`. The options are
     its flags, as in `test="nemenyi"` or `across_learners=True`.
     """
-    chosen, given = _options(options), results_or_frame
+    chosen, given = options_from(options, "compare"), results_or_frame
     if isinstance(given, pd.DataFrame):
         experiments = [read_score_frame(given, chosen)]
     else:

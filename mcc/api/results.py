@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from mcc.api import frames
 from mcc.common.errors import InputError, in_pythons_terms, notice
 from mcc.common.prose import listed
 from mcc.config.file import ConfigFile
@@ -20,6 +21,8 @@ from mcc.model.fitted import TrainedModel
 from mcc.model.from_study import fit_model
 from mcc.model.inputs import write_inputs
 from mcc.report.answer import caveats
+from mcc.report.document import Paragraph, Section
+from mcc.report.summary import summary
 from mcc.results.folder import MANIFEST, SCORES
 from mcc.results.spreadsheet import restore
 from mcc.stats.answer import find_answer
@@ -67,16 +70,44 @@ class Results:
     def __repr__(self) -> str:
         return f"<mcc results: {len(self._experiment.scores):,} rows of scores in {self.path}>"
 
+    def _repr_html_(self) -> str:
+        from mcc.report.formats.html import fragment
+
+        notes = [Paragraph(note, is_warning=True) for note in self._experiment.notes]
+        return fragment(Section("", [*notes, *summary(self._experiment).blocks]))
+
+    def _with_numbers(self, table: pd.DataFrame) -> pd.DataFrame:
+        for name in ("repeat", *self._experiment.sweep):
+            with suppress(ValueError):
+                table[name] = pd.to_numeric(table[name])
+        return table
+
     @property
     def scores(self) -> pd.DataFrame:
         """`scores.csv`. Names stay text, even one such as NA or 2021."""
         experiment = self._experiment
         keys = pd.read_csv(self.path / SCORES, dtype=str, keep_default_na=False)
-        scores = keys[experiment.keys].map(restore).merge(experiment.scores)
-        for name in ("repeat", *experiment.sweep):
-            with suppress(ValueError):
-                scores[name] = pd.to_numeric(scores[name])
-        return scores
+        return self._with_numbers(keys[experiment.keys].map(restore).merge(experiment.scores))
+
+    @in_pythons_terms()
+    def predictions(self, dataset: str | None = None, method: str | None = None) -> pd.DataFrame:
+        """Return a row for each test row of each repeat and method, with its probabilities."""
+        return self._with_numbers(frames.predictions(self._experiment, dataset, method))
+
+    @in_pythons_terms()
+    def hyperparameters(
+        self, dataset: str | None = None, method: str | None = None
+    ) -> pd.DataFrame:
+        """Return what the searches chose: a row for each model, and a column for each setting."""
+        return self._with_numbers(frames.hyperparameters(self._experiment, dataset, method))
+
+    @in_pythons_terms()
+    def report(self, **options: Any) -> Path:
+        """Write the report, with the options of `mcc.compare`, and return its page's path."""
+        from mcc.api.comparison import options_from
+        from mcc.report.page import write_report
+
+        return write_report(self.path, options=options_from(options, "report"))
 
     @in_pythons_terms()
     def best(self, metric: str | None = None) -> pd.DataFrame:

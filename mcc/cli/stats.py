@@ -14,7 +14,27 @@ _COMPARISON_OPTIONS = [
         "metrics",
         metavar="NAME",
         multiple=True,
-        help="A metric to compare; may be repeated. Default: all, or in plain text the first.",
+        help="A metric to compare; may be repeated. Also fit_seconds, predict_seconds and "
+        "binary_models. Default: all of the study, or in plain text the first.",
+    ),
+    click.option(
+        "--dataset",
+        "datasets",
+        metavar="NAME",
+        multiple=True,
+        help="Compare only on these data sets; may be repeated, and * stands for anything.",
+    ),
+    click.option(
+        "--where",
+        metavar="CONDITION",
+        multiple=True,
+        help='Only data sets with, say, "classes>=10". Also rows, columns and imbalance.',
+    ),
+    click.option(
+        "--published",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="Join a table of means from elsewhere, by data set.",
     ),
     click.option("--lower-is-better", is_flag=True, help="Rank the smallest score first."),
     click.option("--higher-is-better", is_flag=True, help="Rank the largest score first."),
@@ -65,7 +85,10 @@ _STYLE_OPTIONS = [
         metavar="OLD NEW",
         nargs=2,
         multiple=True,
-        help="Show a method under another name; may be repeated.",
+        help="Show a method or a metric under another name; may be repeated.",
+    ),
+    click.option(
+        "--math", is_flag=True, help="Set $...$ in new names and captions as mathematics."
     ),
     click.option("--digits", type=click.IntRange(0, MOST_DIGITS), help="Decimals to show."),
     click.option("--percent", is_flag=True, help="Give fractions in percent."),

@@ -151,7 +151,9 @@ def _numbers(values: pd.Series, places: int) -> list[str]:
     return ["" if pd.isna(each) else f"{each:z.{places}f}" for each in values]
 
 
-def answer_blocks(answer: Answer, most_rows: int | None = None) -> list[Block]:
+def answer_blocks(
+    answer: Answer, recall: Sequence[Block] = (), most_rows: int | None = None
+) -> list[Block]:
     notes = [Paragraph(note, is_warning=True) for note in answer.notes]
     rows, comparison = answer.by_dataset, answer.comparison
     if rows.empty:
@@ -172,6 +174,7 @@ def answer_blocks(answer: Answer, most_rows: int | None = None) -> list[Block]:
         blocks.append(_best_table(shown, answer, places))
     if hidden := len(rows) - len(shown):
         blocks.append(Paragraph(f"mcc stats --full shows the other {counted(hidden, 'data set')}."))
+    blocks += recall
     if answer.panel and len(answer.panel.methods) > 1:
         blocks += _cheapest_blocks(shown, answer, places)
     return blocks + notes

@@ -9,7 +9,7 @@ from mcc.report.summary import MOST_ROWS, short_summary
 from mcc.report.tables import pair_table
 from mcc.stats.analysis import Analysis
 from mcc.stats.compare import Comparison
-from mcc.stats.conclusions import describe_test, overall_conclusion, pair_conclusion
+from mcc.stats.conclusions import describe_tests, overall_conclusion, pair_conclusion
 
 _MOST_CONCLUSIONS = 12
 _MOST_PAIRS = 6
@@ -29,13 +29,13 @@ def _conclusions(comparisons: list[Comparison]) -> list[Block]:
     tested = [each for each in comparisons if each.pairs]
     if len(tested) == 1 and len(tested[0].pairs) <= _MOST_PAIRS:
         return _pairs(tested[0])
-    if len(comparisons) == 1 and comparisons[0].options.control is None:
+    first = comparisons[0] if len(comparisons) == 1 else None
+    if first and first.options.control is None and not first.panel.published:
         return []  # The answer has said it.
     tested = [each for each in tested if not each.datasets_needed]
     if not tested:
         return []
-    tests = dict.fromkeys(describe_test(each, each.panel.label) for each in tested)
-    blocks: list[Block] = [Paragraph(f"{'. '.join(tests)}:")]
+    blocks: list[Block] = [Paragraph(f"{describe_tests(tested)}:")]
     for each in tested[:_MOST_CONCLUSIONS]:
         group = "" if each.panel.group == "all" else f"{each.panel.group}: "
         conclusion = overall_conclusion(each, each.panel.label, after_answer=True)
@@ -48,7 +48,7 @@ def _conclusions(comparisons: list[Comparison]) -> list[Block]:
 def brief_blocks(analysis: Analysis) -> list[Block]:
     blocks: list[Block] = []
     for metric, answer in analysis.answers.items():
-        blocks += answer_blocks(answer, MOST_ROWS)
+        blocks += answer_blocks(answer, most_rows=MOST_ROWS)
         if metric == analysis.metrics[0]:
             blocks += too_few_datasets(list(analysis.answers.values()), analysis.comparisons)
             blocks += [Paragraph(note, is_warning=True) for note in analysis.notes]

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import matplotlib.figure
+    import pandas as pd
 
 Draw = Callable[[], "matplotlib.figure.Figure"]
 
@@ -92,6 +93,8 @@ class Figure:
     caption: str
     draw: Draw
     """Called only by formats that show figures, and under the report's style."""
+    numbers: "tuple[str, pd.DataFrame] | None" = field(default=None, compare=False)
+    """The name of a table under data/, and the rows that this figure adds to it."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class Section:
     blocks: Sequence["Block"] = ()
     folded: bool = False
     """Closed until the reader opens it, in formats that can."""
+    formulas: Sequence[str] = ()
+    """Of a whole document: the pieces of text, such as `$x^2$`, that are mathematics."""
 
     def walk(self, depth: int = 1) -> Iterator[tuple[int, "Block"]]:
         """Yield itself and all that it holds in reading order, each with its section's depth."""

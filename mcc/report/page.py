@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mcc.report.document import Block, Paragraph, Section
+from mcc.report.document import Block, Figure, Paragraph, Section
 from mcc.report.focus import best_of_each_learner
 from mcc.report.predictions import prediction_tables
 from mcc.report.saved import save_table
@@ -15,6 +15,7 @@ from mcc.report.sections.sweep import sweep_figures
 from mcc.report.writer import write_document
 from mcc.results.folder import has_predictions
 from mcc.stats.analysis import Analysis, analyse
+from mcc.stats.dataset_choice import properties
 from mcc.stats.experiment import Experiment
 from mcc.stats.options import Options
 from mcc.stats.sources import load_experiments
@@ -24,11 +25,21 @@ from mcc.stats.times import SAVED_TIMES, mean_seconds
 _MOST_SECTIONS = 8
 
 
+def _named(block: Block, experiment: str) -> Block:
+    """Say whose the numbers are, since the experiments of a page share its data files."""
+    if isinstance(block, Section):
+        return replace(block, blocks=[_named(each, experiment) for each in block.blocks])
+    if isinstance(block, Figure) and block.numbers:
+        name, rows = block.numbers
+        return replace(block, numbers=(name, rows.assign(experiment=experiment)))
+    return block
+
+
 def _metric_section(analysis: Analysis, metric: str) -> Section:
     is_first = metric == analysis.metrics[0]
     comparisons = analysis.comparisons_of(metric)
     panels = analysis.panels_of(metric)
-    blocks: list[Block] = [*sweep_figures(panels)]
+    blocks: list[Block] = [*sweep_figures(panels, analysis.options.alpha)]
     best = best_of_each_learner(panels)
     if len(comparisons) > max(_MOST_SECTIONS, len(best)):
         blocks += [] if is_first else [conclusion_table(comparisons)]
@@ -36,8 +47,11 @@ def _metric_section(analysis: Analysis, metric: str) -> Section:
         comparisons = [each for each in comparisons if any(each.panel is panel for panel in best)]
         below = "Each learner is shown below at its best swept value. " if comparisons else ""
         blocks.append(Paragraph(below + text))
-    blocks += [comparison_section(each, with_scatter=is_first) for each in comparisons]
-    return Section(f"Results: {metric}", blocks)
+    facts = properties(analysis.experiment) if is_first else None
+    blocks += [comparison_section(each, facts) for each in comparisons]
+    return Section(
+        f"Results: {metric}", [_named(each, analysis.experiment.name) for each in blocks]
+    )
 
 
 def _sections(analysis: Analysis, with_predictions: bool) -> list[Section]:
@@ -48,7 +62,7 @@ def _sections(analysis: Analysis, with_predictions: bool) -> list[Section]:
         if has_predictions(experiment.folder) and len(times := mean_seconds(experiment)):
             save_table(experiment.folder, SAVED_TIMES, times)
         panels = analysis.panels_of(analysis.metrics[0])
-        sections += diagnostic_sections(**prediction_tables(experiment.folder, panels))
+        sections += diagnostic_sections(**prediction_tables(experiment, panels))
     return sections + data_sections(experiment)
 
 
@@ -83,4 +97,4 @@ def write_report(path: Path, leading: Sequence[Block] = (), options: Options | N
         parts = [Section(each.experiment.name, _sections(each, False)) for each in analyses]
         hint = "For times, calibration and confusion, run mcc report on one experiment's folder."
         title, blocks = path.resolve().name, [*leading, Paragraph(hint), *parts]
-    return write_document(Section(title, blocks), folder)
+    return write_document(Section(title, blocks, formulas=options.formulas), folder)

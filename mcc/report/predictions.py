@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -13,7 +14,10 @@ from mcc.report.focus import best_of_each_learner, best_panel, fair_methods
 from mcc.report.saved import Columns, load_table, save_table
 from mcc.results.folder import StoredRun, has_predictions, stored_runs
 from mcc.results.record import Outcome
+from mcc.stats.experiment import Experiment
+from mcc.stats.method_names import Parts
 from mcc.stats.panels import Panel
+from mcc.stats.predictions import labels_only
 
 Rows = list[tuple[object, ...]]
 
@@ -78,7 +82,9 @@ def _class_rows(
     return {"recall": recall, "confusion": cells}
 
 
-def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, Rows]:
+def _aggregate(
+    folder: Path, panels: list[Panel], no_probabilities: frozenset[Parts]
+) -> dict[str, Rows]:
     best = best_panel(panels)
     leaders = fair_methods(best)[:_MOST_RECALL_METHODS]
     seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -99,15 +105,20 @@ def _aggregate(folder: Path, panels: list[Panel]) -> dict[str, Rows]:
         for method in (name for name in panel.mean_ranks if (panel.group, name) in seconds):
             key, shown = (panel.group, method), (panel.group, panel.label(method))
             times.append((*shown, panel.metric, panel.means[method].mean(), np.mean(seconds[key])))
+            # Calibration reads probabilities, whatever the panel's metric does.
+            shown = panel.group, replace(panel, labels_only=no_probabilities).label(method)
             bins += [
                 (*shown, int(n), sure / n, right / n) for n, sure, right in calibration[key] if n
             ]
     return {"times": times, "reliability": bins, **_class_rows(best, leaders, confusions)}
 
 
-def prediction_tables(folder: Path, panels: Sequence[Panel]) -> dict[str, pd.DataFrame]:
+def prediction_tables(experiment: Experiment, panels: Sequence[Panel]) -> dict[str, pd.DataFrame]:
     """For panels of one metric. Under a sweep, each learner is taken at its best swept value."""
+    folder = experiment.folders[0]
     if has_predictions(folder):
-        for name, rows in _aggregate(folder, best_of_each_learner(panels)).items():
+        own = [replace(p, scores=p.scores.drop(columns=p.published)) for p in panels]
+        shown = best_of_each_learner([panel for panel in own if panel.methods] or panels)
+        for name, rows in _aggregate(folder, shown, labels_only(experiment)).items():
             save_table(folder, name, pd.DataFrame(rows, columns=list(_COLUMNS[name])))
     return {name: load_table(folder, name, columns) for name, columns in _COLUMNS.items()}

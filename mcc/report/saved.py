@@ -18,13 +18,18 @@ def _path(results: Path, name: str) -> Path:
     return results / "report" / "data" / f"{name}.csv"
 
 
-def save_table(results: Path, name: str, table: pd.DataFrame) -> None:
-    """Save floats to six digits. Figures use the reloaded table, as a published copy must."""
+def table_text(table: pd.DataFrame) -> str:
+    """Floats get six digits."""
     rows = (
         [f"{cell:.6g}" if isinstance(cell, float) else cell for cell in row]
         for row in table.itertuples(index=False)
     )
-    write_atomically(_path(results, name), csv_text([table.columns, *rows]))
+    return csv_text([table.columns, *rows])
+
+
+def save_table(results: Path, name: str, table: pd.DataFrame) -> None:
+    """Figures use the reloaded table, as those of a published copy must."""
+    write_atomically(_path(results, name), table_text(table))
 
 
 def load_table(results: Path, name: str, columns: Columns) -> pd.DataFrame:

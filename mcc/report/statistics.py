@@ -1,15 +1,16 @@
 """What `mcc stats` prints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mcc.report.answer import answer_blocks, too_few_datasets
 from mcc.report.brief import brief_blocks
 from mcc.report.document import Block, Paragraph, Section
-from mcc.report.formats import latex, markdown, text
+from mcc.report.formats import html, latex, markdown, text
 from mcc.report.json_csv import as_csv, as_json
 from mcc.report.labels import mark_warnings, panel_title
-from mcc.report.summary import WIDTH
+from mcc.report.summary import WIDTH, short_summary
 from mcc.report.tables import pair_table, score_table
 from mcc.stats.analysis import Analysis, analyse
 from mcc.stats.answer import Answer
@@ -33,7 +34,7 @@ def warnings_of(analysis: Analysis, answers: Sequence[Answer]) -> list[Paragraph
 
 
 def _comparison_section(comparison: Comparison) -> Section:
-    blocks: list[Block] = [score_table(comparison.panel)]
+    blocks: list[Block] = [score_table(comparison)]
     if comparison.pairs:
         blocks.append(pair_table(comparison))
     return Section(panel_title(comparison.panel), [*blocks, conclusion_paragraph(comparison)])
@@ -66,12 +67,17 @@ def analyses_text(
     for each in analyses:
         # LaTeX is for a paper, whose author writes the answer.
         blocks = brief_blocks(each) if is_brief else _full_blocks(each, output_format != "latex")
+        if output_format == "html":
+            blocks = [replace(b, folded=True) if isinstance(b, Section) else b for b in blocks]
+            blocks += [table for m in each.metrics for table in short_summary(each.panels_of(m))]
         if each.reading:
             blocks.insert(0, Paragraph(each.reading))
         if one_metric and (others := list(each.experiment.metrics)[1:]):
             blocks.append(Paragraph(f"Other metrics, shown by --metric: {', '.join(others)}."))
         sections.append(Section(each.experiment.name, blocks))
-    document = Section("", sections)
+    document = Section("", sections, formulas=analyses[0].options.formulas)
+    if output_format == "html":
+        return html.fragment(document)
     if is_brief:
         return text.render(document, WIDTH)
     return {"text": text, "markdown": markdown, "latex": latex}[output_format].render(document)

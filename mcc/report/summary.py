@@ -5,13 +5,16 @@ from pathlib import Path
 
 from mcc.common.prose import counted
 from mcc.report.answer import answer_blocks, too_few_datasets
-from mcc.report.document import Block, Paragraph, Section, Strong, Table
+from mcc.report.document import Block, Paragraph, Section, Table
 from mcc.report.focus import best_of_each_learner
 from mcc.report.formats import text
 from mcc.report.labels import decimals, mark_warnings
+from mcc.report.tables import best_marked
 from mcc.stats.answer import find_answer
+from mcc.stats.experiment import Experiment
 from mcc.stats.panels import Panel, gathered_notes, panels
 from mcc.stats.results_folder import read_results
+from mcc.stats.times import with_costs
 
 WIDTH = 100
 MOST_ROWS = 40
@@ -21,13 +24,12 @@ _MOST_PANELS = 12
 
 
 def _cells(panel: Panel) -> dict[str, str]:
-    best, places, cells = min(panel.mean_ranks.values()), decimals(panel), {}
-    for method, mean in panel.means.mean().items():
-        rank, cell = panel.mean_ranks[method], f"{mean:.{places}f}"
-        if len(panel.methods) > 1:
-            cell = (Strong if rank == best else str)(f"{cell} ({rank:.2f})")
-        cells[panel.label(method)] = cell
-    return cells
+    means, ranks, places = panel.means.mean(), panel.ranks.mean(), decimals(panel)
+    texts = [
+        f"{mean:.{places}f}" + (f" ({rank:.2f})" if len(means) > 1 else "")
+        for mean, rank in zip(means, ranks, strict=True)
+    ]
+    return dict(zip(map(panel.label, panel.methods), best_marked(texts, ranks, False), strict=True))
 
 
 def _table(found: Sequence[Panel]) -> Table:
@@ -73,17 +75,21 @@ def short_summary(found: Sequence[Panel]) -> list[Block]:
     return [Paragraph("Each learner is shown at its best swept value."), *summary_tables(best)]
 
 
-def summary_text(folder: Path) -> str:
-    """What `mcc run` prints at its end. It does not load matplotlib, to stay quick."""
-    experiment = read_results(folder)
+def summary(experiment: Experiment) -> Section:
+    experiment = with_costs(experiment, [])
     by_metric = [panels(experiment, metric) for metric in experiment.metrics]
     everything = [panel for found in by_metric for panel in found]
     filled = [[panel for panel in found if panel.datasets] for found in by_metric]
     blocks: list[Block] = [Paragraph("There are no scores to show yet.")]
     if experiment.scores[list(experiment.metrics)].notna().any(axis=None):
         answer = find_answer(experiment)
-        blocks = [*answer_blocks(answer, MOST_ROWS), *too_few_datasets([answer])]
+        blocks = [*answer_blocks(answer, most_rows=MOST_ROWS), *too_few_datasets([answer])]
     blocks += [block for found in filled for block in short_summary(found)]
-    blocks += mark_warnings(everything)
+    blocks += mark_warnings([panel for found in filled for panel in found])
     blocks += [Paragraph(note, is_warning=True) for note in gathered_notes(everything)]
-    return text.render(Section("", blocks), WIDTH)
+    return Section("", blocks)
+
+
+def summary_text(folder: Path) -> str:
+    """What `mcc run` prints at its end. It does not load matplotlib, to stay quick."""
+    return text.render(summary(read_results(folder)), WIDTH)

@@ -1,13 +1,17 @@
 """Writing a document into a folder, in every format."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+
+import pandas as pd
 
 from mcc.common.atomic import write_atomically
 from mcc.report.document import Figure, Section
 from mcc.report.figures.export import export
 from mcc.report.formats import csv, html, latex, markdown
+from mcc.report.saved import table_text
 
 _FIGURE_LINK = re.compile(rb'href="(figures/[a-z0-9-]+\.(?:svg|pdf))"')
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
@@ -26,6 +30,17 @@ def _file_names(figures: Iterable[Figure]) -> dict[Figure, str]:
     return names
 
 
+def _write_numbers(figures: Iterable[Figure], folder: Path) -> None:
+    tables = defaultdict(list)
+    for name, rows in filter(None, (figure.numbers for figure in figures)):
+        tables[name].append(rows)
+    for name, parts in tables.items():
+        table = pd.concat(parts).astype(object)
+        write_atomically(
+            folder / "data" / f"{name}.csv", table_text(table.where(table.notna(), ""))
+        )
+
+
 def write_document(document: Section, folder: Path) -> Path:
     """Write index.html, README.md, tables.tex, tables.csv and figures/; return the page's path."""
     page = folder / "index.html"
@@ -34,9 +49,10 @@ def write_document(document: Section, folder: Path) -> Path:
     stems = {figure: f"figures/{name}" for figure, name in names.items()}
     svgs = {}
     for number, (figure, stem) in enumerate(stems.items()):
-        svgs[figure], pdf = export(figure, f"f{number}")
+        svgs[figure], pdf = export(figure, f"f{number}", document.formulas)
         write_atomically(folder / f"{stem}.svg", svgs[figure])
         write_atomically(folder / f"{stem}.pdf", pdf)
+    _write_numbers(names, folder)
     paths = {figure: f"{stem}.svg" for figure, stem in stems.items()}
     write_atomically(folder / "README.md", markdown.render(document, paths))
     write_atomically(folder / "tables.tex", latex.render(document))

@@ -8,13 +8,16 @@ from mcc.common.errors import InputError, notice, suggest
 from mcc.common.prose import listed
 from mcc.stats.answer import Answer, find_answer
 from mcc.stats.compare import Comparison, compare
+from mcc.stats.dataset_choice import with_chosen_datasets
 from mcc.stats.experiment import Experiment
 from mcc.stats.method_names import check_method_names, renamed
 from mcc.stats.metric_names import has_unit, known_direction
 from mcc.stats.options import Options
 from mcc.stats.panels import Panel, gathered_notes, panels
+from mcc.stats.published import with_published
 from mcc.stats.reading import how_it_was_read
 from mcc.stats.score_direction import rankable
+from mcc.stats.times import with_costs
 
 
 @dataclass(frozen=True)
@@ -78,17 +81,27 @@ def _as_asked(experiment: Experiment, metrics: list[str], options: Options) -> E
         scores = scores.assign(**{metric: 100 * scores[metric] for metric in in_percent})
         if others := [metric for metric in metrics if metric not in in_percent]:
             notes.append(f"--percent changes only fractions, so not {listed(others)}.")
-    changes = {"scores": scores, "metrics": directions, "notes": notes}
-    return replace(experiment, **changes, style=options, in_percent=in_percent)
+    names = {metric: options.rename.get(metric, metric) for metric in directions}
+    if len({*names.values(), *experiment.keys}) < len(names) + len(experiment.keys):
+        raise InputError("--rename: a metric would have another column's name. Give it its own.")
+    fractions = experiment.test_fractions
+    if options.test_fraction:
+        fractions = dict.fromkeys(scores["dataset"], options.test_fraction)
+    return replace(
+        experiment,
+        scores=scores.rename(columns=names),
+        metrics={names[metric]: direction for metric, direction in directions.items()},
+        notes=notes,
+        test_fractions=fractions,
+        style=options,
+        in_percent=tuple(names[metric] for metric in in_percent),
+    )
 
 
-def _compared(
-    panel: Panel, experiment: Experiment, options: Options
-) -> tuple[Comparison, list[str]]:
-    fraction = options.test_fraction or experiment.test_fractions.get(panel.datasets[0])
-    comparison = compare(panel, replace(options, test_fraction=fraction))
+def _compared(panel: Panel, options: Options) -> tuple[Comparison, list[str]]:
+    comparison = compare(panel, options)
     applied, notes = comparison.options, []
-    if applied.test == "corrected-t" and fraction is None:
+    if applied.test == "corrected-t" and panel.datasets[0] not in panel.test_fractions:
         notes.append("Each repeat is taken to test on a third of the rows; see --test-fraction.")
     if applied.test != options.test and options.test != Options.test:
         notes.append(f"With one data set, --test {options.test} gives way to {applied.test}.")
@@ -103,7 +116,9 @@ def _compared(
 
 def _analyse_one(experiment: Experiment, metrics: list[str], options: Options) -> Analysis:
     experiment = _as_asked(experiment, metrics, options)
-    found = [p for name in metrics for p in panels(experiment, name, options.across_learners)]
+    metrics = [options.rename.get(name, name) for name in metrics]
+    is_one_group = options.across_learners or options.published is not None
+    found = [panel for name in metrics for panel in panels(experiment, name, is_one_group)]
     notes = [*experiment.notes, *gathered_notes(found)]
     found = [panel for panel in found if panel.datasets]
     tested = found
@@ -116,7 +131,7 @@ def _analyse_one(experiment: Experiment, metrics: list[str], options: Options) -
         tested = [panel.only(dataset) for panel in found for dataset in panel.datasets]
     comparisons = []
     for panel in tested:
-        comparison, assumptions = _compared(panel, experiment, options)
+        comparison, assumptions = _compared(panel, options)
         comparisons.append(comparison)
         notes += assumptions
     if len({panel.learner for panel in found}) > 1 and not any(c.pairs for c in comparisons):
@@ -140,16 +155,29 @@ def _name_unnamed_metric(experiment: Experiment, wanted: Sequence[str]) -> Exper
     return replace(experiment, scores=scores, metrics={wanted[0]: known_direction(wanted[0])})
 
 
+def _joined(experiments: Sequence[Experiment], options: Options) -> Experiment:
+    if len(experiments) > 1:
+        raise InputError("--published joins one experiment. Name that one's folder.")
+    if options.test == "corrected-t":
+        raise InputError("--test corrected-t needs repeats, which published means lack.")
+    (experiment,) = experiments
+    metrics = _chosen_metrics(experiment, options.metrics or list(experiment.metrics))
+    return with_published(experiment, metrics, options)
+
+
 def analyse(
     experiments: Sequence[Experiment], options: Options, first_metric_only: bool = False
 ) -> list[Analysis]:
     """Compare the methods of each experiment. Every note is also given as a notice."""
     metrics = options.metrics
-    experiments = [_name_unnamed_metric(each, metrics) for each in experiments]
+    experiments = [with_costs(_name_unnamed_metric(each, metrics), metrics) for each in experiments]
     for metric in metrics:
         if not any(_chosen_metrics(each, [metric]) for each in experiments):
             known = dict.fromkeys(name for each in experiments for name in each.metrics)
             raise InputError(f"--metric: these scores have no '{metric}'. {suggest(metric, known)}")
+    if options.published is not None:
+        experiments = [_joined(experiments, options)]
+    experiments = with_chosen_datasets(experiments, options)
     check_method_names(experiments, options)
     if options.control is not None:
         options = replace(options, control=renamed(options.control, options.rename))

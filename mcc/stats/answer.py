@@ -16,7 +16,7 @@ from mcc.stats.panels import Panel, panel_of
 from mcc.stats.predictions import limits, resamples, why_no_estimate
 from mcc.stats.resampled import corrected_t
 from mcc.stats.ties import differences, rank_rows
-from mcc.stats.times import COSTS
+from mcc.stats.times import COSTS, with_costs
 
 _FIGURES = ["score", "seconds", "repeats", "cheapest", "cheapest_score", "cheapest_seconds"]
 _FIGURES += [each.name for each in fields(Expectation)]
@@ -97,10 +97,6 @@ def _overall_panel(everyone: Panel) -> tuple[Panel | None, list[str]]:
     return replace(everyone, scores=scores), notes
 
 
-def _test_fraction(experiment: Experiment, dataset: str, options: Options) -> float:
-    return options.test_fraction or experiment.test_fractions.get(dataset, 1 / 3)
-
-
 def _against_the_best(panel: Panel, experiment: Experiment, options: Options) -> Comparison:
     merits = panel.means.mean() * (1 if panel.higher_is_better else -1)
     order = sorted(panel.methods, key=lambda name: (panel.mean_ranks[name], -merits[name]))
@@ -110,7 +106,6 @@ def _against_the_best(panel: Panel, experiment: Experiment, options: Options) ->
         options,
         test=Options.test if options.test == "corrected-t" else options.test,
         control=None if is_one_group and options.control is None else order[0],
-        test_fraction=_test_fraction(experiment, panel.datasets[0], options),
     )
     return compare(replace(panel, scores=panel.scores[order]), options, control_was_chosen=True)
 
@@ -159,7 +154,10 @@ def _dataset_row(
     merits *= 1 if everyone.higher_is_better else -1
     means, methods = scores.mean(), rows.drop_duplicates("_name").set_index("_name")
     best = means.index[rank_rows([means], everyone.higher_is_better)[0].argmin()]
-    seconds, fraction = methods["_seconds"], _test_fraction(experiment, dataset, options)
+    seconds, fraction = (
+        methods["_seconds"],
+        options.test_fraction or everyone.test_fraction(dataset),
+    )
     cheapest = _cheapest(merits, best, seconds, fraction, options.alpha)
     return {
         "dataset": dataset,
@@ -245,6 +243,7 @@ def find_answer(
     """Choose on `metric`, by default the first. A tie on a data set goes by overall rank."""
     options = options or Options()
     metric = metric or next(iter(experiment.metrics))
+    experiment = with_costs(experiment, [metric])
     if metric not in experiment.metrics:
         hint = suggest(metric, experiment.metrics)
         raise InputError(f"{experiment.name} has no metric '{metric}'. {hint}")

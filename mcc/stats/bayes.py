@@ -29,8 +29,11 @@ def _weights(n: int) -> Floats:
     return np.random.default_rng(0).dirichlet([_PRIOR_STRENGTH, *[1.0] * n], samples)
 
 
-def bayesian_signed_rank(advantages: Floats, rope: float) -> Posterior:
-    """`advantages` is positive where a is better. The prior is one pseudo-observation at zero."""
+def posterior_samples(advantages: Floats, rope: float) -> Floats:
+    """Return (3, samples) of the chances that a leads, that neither does, and that b does.
+
+    `advantages` is positive where a is better. The prior is one pseudo-observation at zero.
+    """
     points = np.concatenate([[0.0], advantages])
     means = rounded((points[:, None] + points) / 2)
     weights = _weights(len(advantages))
@@ -38,6 +41,10 @@ def bayesian_signed_rank(advantages: Floats, rope: float) -> Posterior:
         ((weights @ np.heaviside(side * means - rope, 0.5)) * weights).sum(axis=1)
         for side in (1, -1)
     )
-    masses = np.array([a_mass, 1 - a_mass - b_mass, b_mass])
+    return np.array([a_mass, 1 - a_mass - b_mass, b_mass])
+
+
+def bayesian_signed_rank(advantages: Floats, rope: float) -> Posterior:
+    masses = posterior_samples(advantages, rope)
     is_largest = masses == masses.max(axis=0)
     return Posterior(*(is_largest / is_largest.sum(axis=0)).mean(axis=1).tolist())

@@ -78,6 +78,7 @@ def _applied(panel: Panel, options: Options) -> Options:
         )
         rope = 1.0 if is_large or panel.in_percent else 0.01
     control = options.control if options.control in panel.methods else None
+    fraction = options.test_fraction or panel.test_fraction(panel.datasets[0])
     has_all_pairs = control is None and test not in ("nemenyi", "bayes")
     return replace(
         options,
@@ -85,7 +86,7 @@ def _applied(panel: Panel, options: Options) -> Options:
         control=control,
         correction=options.correction if has_all_pairs else "holm",
         rope=rope if test == "bayes" else None,
-        test_fraction=(options.test_fraction or 1 / 3) if test == "corrected-t" else None,
+        test_fraction=fraction if test == "corrected-t" else None,
     )
 
 
@@ -166,3 +167,13 @@ def compare(
         needed if n < needed else None,
         control_was_chosen and options.control is not None,
     )
+
+
+def against_control_by_dataset(comparison: Comparison) -> dict[str, list[Pair]]:
+    """Test the control against the others over each data set's repeats, where it has several."""
+    panel, options = comparison.panel, replace(comparison.options, test="corrected-t", rope=None)
+    if options.control is None or options.control in panel.published:
+        return {}
+    paired = replace(panel, scores=panel.scores.drop(columns=panel.published).dropna())
+    repeated = paired.repeats.index[paired.repeats > 1]
+    return {name: compare(paired.only(name), options).pairs for name in repeated}

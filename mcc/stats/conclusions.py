@@ -1,6 +1,7 @@
 """What a comparison found, in plain sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from mcc.common.prose import counted, listed
 from mcc.stats.compare import Comparison, Pair
@@ -27,6 +28,20 @@ def describe_test(comparison: Comparison, label: Label = str) -> str:
             family = f"against {label(options.control)}"
         name += f" with {CORRECTIONS[options.correction]} {family}"
     return f"{name}, at the {options.alpha:g} level"
+
+
+def describe_tests(comparisons: Sequence[Comparison]) -> str:
+    """Name each test once, as it ran where it had the most pairs to correct for."""
+    by_test: dict[str, list[Comparison]] = {}
+    for each in comparisons:
+        by_test.setdefault(each.options.test, []).append(each)
+    sentences = []
+    for alike in by_test.values():
+        fullest = max(alike, key=lambda each: len(each.pairs))
+        if len({each.options.test_fraction for each in alike}) > 1:
+            fullest = replace(fullest, options=replace(fullest.options, test_fraction=None))
+        sentences.append(describe_test(fullest, fullest.panel.label))
+    return ". ".join(sentences)
 
 
 def pair_conclusion(pair: Pair, comparison: Comparison, label: Label = str) -> str:

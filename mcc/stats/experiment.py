@@ -32,7 +32,7 @@ class Experiment:
     folders: tuple[Path, ...] = ()
     """The results folder, or the several that were pooled."""
     manifest: dict[str, Any] = field(default_factory=dict)
-    """Of pooled folders, only the data sets and metrics."""
+    """Of pooled folders, only what is said of the data sets, metrics and sweep."""
     read_from: dict[str, list[str]] = field(default_factory=dict)
     """For anyone else's table: the columns that gave the `dataset`, `method` and `repeat`."""
     style: Style = field(default_factory=Style)

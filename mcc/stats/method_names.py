@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from mcc.common.errors import InputError, suggest
-from mcc.stats.experiment import Experiment
+from mcc.stats.experiment import PUBLISHED, Experiment
 from mcc.stats.options import Style
 
 METHOD_PARTS = ["learner", "reduction", "selection"]
@@ -15,11 +15,13 @@ Parts = tuple[str, str, str]
 
 def _by_differing_parts(rows: pd.DataFrame) -> dict[str, Parts]:
     methods = rows[METHOD_PARTS].drop_duplicates()
-    differing = [part for part in METHOD_PARTS if methods[part].nunique() > 1] or ["reduction"]
-    return {
-        "/".join(filter(None, (getattr(method, part) for part in differing))): tuple(method)
-        for method in methods.itertuples(index=False)
-    }
+    own = methods[methods["selection"] != PUBLISHED]
+    differing = [part for part in METHOD_PARTS if own[part].nunique() > 1] or ["reduction"]
+    names = {}
+    for method in methods.itertuples(index=False):
+        shown = ["reduction"] if method.selection == PUBLISHED else differing
+        names["/".join(filter(None, (getattr(method, part) for part in shown)))] = tuple(method)
+    return names
 
 
 def _matching(wanted: str, methods: Mapping[str, Parts]) -> list[str]:
@@ -57,7 +59,12 @@ def check_method_names(experiments: Sequence[Experiment], style: Style) -> None:
     """Refuse a name to choose or to rename that no method has."""
     every = [_by_differing_parts(each.scores) for each in experiments]
     known = dict.fromkeys(name for methods in every for name in methods)
-    for option, names in (("--method", style.methods), ("--rename", style.rename)):
+    metrics = [name for each in experiments for name in each.metrics]
+    for option, names, others in (
+        ("--method", style.methods, []),
+        ("--rename", style.rename, metrics),
+    ):
         for name in names:
-            if not any(_matching(name, methods) for methods in every):
-                raise InputError(f"{option}: no method is named '{name}'. {suggest(name, known)}")
+            if name not in others and not any(_matching(name, methods) for methods in every):
+                what, hint = " or metric" * bool(others), suggest(name, [*known, *others])
+                raise InputError(f"{option}: no method{what} is named '{name}'. {hint}")

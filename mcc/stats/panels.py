@@ -38,6 +38,7 @@ class Panel:
     """By data set. One that is absent stands alone."""
     labels_only: frozenset[Parts] = frozenset()
     """The methods that give no probabilities, if the metric reads them."""
+    test_fractions: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def from_means(cls, means: pd.DataFrame, higher_is_better: bool = True) -> "Panel":
@@ -105,6 +106,9 @@ class Panel:
     def mean_ranks(self) -> dict[str, float]:
         """Best first."""
         return self.ranks.mean().sort_values(kind="stable").to_dict()
+
+    def test_fraction(self, dataset: str) -> float:
+        return self.test_fractions.get(dataset, 1 / 3)
 
     def only(self, dataset: str) -> "Panel":
         group = dataset if self.group == "all" else f"{self.group}, {dataset}"
@@ -189,6 +193,7 @@ def panel_of(experiment: Experiment, metric: str) -> Panel:
         in_percent=metric in experiment.in_percent,
         families=families_of(experiment.facts),
         labels_only=labels_only(experiment) if is_marked else frozenset(),
+        test_fractions=experiment.test_fractions,
     )
 
 

@@ -49,8 +49,9 @@ def _pooled_manifest(manifests: list[dict[str, Any]]) -> dict[str, Any]:
         "datasets": [facts for each in manifests for facts in each.get("datasets", [])],
         "metrics": {name: about for each in manifests for name, about in each["metrics"].items()},
         "config": {
-            key: [entry for config in configs for entry in config.get(key, [])]
-            for key in ("datasets", "metrics")
+            "sweep": configs[0].get("sweep", {}),
+            "datasets": [entry for each in configs for entry in each.get("datasets", [])],
+            "metrics": [entry for each in configs for entry in each.get("metrics", [])],
         },
     }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from mcc.common.errors import InputError, notice
 from mcc.results.folder import MANIFEST, SCORES
 from mcc.stats.experiment import Experiment
-from mcc.stats.options import Layout
+from mcc.stats.options import Layout, Options
 from mcc.stats.pooling import pool
 from mcc.stats.results_folder import read_results
 from mcc.stats.score_file import read_score_file
@@ -44,8 +44,10 @@ def _score_files(path: Path) -> list[Path]:
     return [folder / SCORES for folder in found]
 
 
-def load_experiments(paths: Sequence[Path], layout: Layout | None = None) -> list[Experiment]:
+def load_experiments(paths: Sequence[Path], layout: Options | None = None) -> list[Experiment]:
     """Results folders of one name are pooled. Files never are: nothing shows their splits."""
+    if layout and layout.published is not None:
+        layout = None  # It describes the published table.
     files = {file.resolve(): file for path in paths for file in _score_files(path)}.values()
     parts: dict[str, list[Experiment]] = {}
     tables = {}

@@ -65,7 +65,9 @@ def mean_seconds(experiment: Experiment) -> pd.DataFrame:
 
 
 def with_costs(experiment: Experiment, wanted: Sequence[str]) -> Experiment:
-    """Add those of `COSTS` that are wanted to the metrics, from the tables under runs/."""
+    """Add those of `COSTS` that are wanted, or else that the config lists, to the metrics."""
+    if not wanted and all(map(_has_runs, experiment.folders)):
+        wanted = [each["name"] for each in experiment.manifest.get("config", {}).get("metrics", [])]
     names = [name for name in COSTS if name in map(str.lower, wanted)]
     names = [name for name in names if name not in experiment.metrics]
     if not (names and experiment.folders):

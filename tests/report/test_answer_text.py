@@ -15,7 +15,7 @@ LEARNERS = [(name, 2) for name in ("j48", "knn", "rf", "svm")]
 METHODS = ["multi", "vpc", "ht", "wlw", "ppc"]
 
 
-@pytest.mark.parametrize("n_datasets", [1, 5, 30])
+@pytest.mark.parametrize("n_datasets", [1, 5, 13])
 def test_the_default_text_opens_with_the_answer_and_fits(tmp_path, cli, n_datasets):
     names = [f"data-set-{n}" for n in range(n_datasets)]
     folder = write_results(tmp_path, names, LEARNERS, METHODS, predictions=True)
@@ -25,8 +25,8 @@ def test_the_default_text_opens_with_the_answer_and_fits(tmp_path, cli, n_datase
     ):
         lines = text.splitlines()
         assert lines[0].startswith("Best overall, of 20 methods: ")
-        assert max(map(len, lines)) <= 100 and len(lines) <= 100
-        assert sum(line.startswith("data-set-") for line in lines) == n_datasets
+        assert max(map(len, lines)) <= 100 and len(lines) <= 80
+        assert sum(line.startswith("data-set-") and " to " in line for line in lines) == n_datasets
         assert "95% interval" in " ".join(lines[:4])
         assert text.lower().count("too few") == (n_datasets == 5)
 
@@ -45,8 +45,8 @@ def test_all_pairs_come_on_request_and_too_few_is_still_said_once(tmp_path, cli)
         text = " ".join(cli("stats", folder, "--metric", "accuracy", *flags).stdout.split())
         assert text.count("W/T/L counts") == 4
         assert text.lower().count("too few") == 1
-        # 10 pairs need 9 sets, and the best against 19 others, which LaTeX omits, needs 10.
-        assert ("need at least 9," if "latex" in flags else "need 9 to 10,") in text
+        # 10 pairs need 9 sets, and the best of 20, with 190, which LaTeX omits, needs 13.
+        assert ("need at least 9," if "latex" in flags else "need 9 to 13,") in text
 
 
 def test_a_tie_for_the_first_rank_is_said(tmp_path, cli):

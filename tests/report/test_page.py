@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, recall_score
 
@@ -105,18 +106,23 @@ def test_a_curve_uses_only_the_data_sets_that_every_value_has(tmp_path):
     folder = write_results(tmp_path, sweep=[10, 100, 1000])
     scores = pd.read_csv(folder / "scores.csv")
     scores[(scores["dataset"] != "a") | (scores[SWEPT] < 1000)].to_csv(folder / "scores.csv")
-    (figure,) = sweep_figures(panels(read_results(folder), "accuracy"))
+    figure, by_dataset = sweep_figures(panels(read_results(folder), "accuracy"))
     axes = figure.draw().axes[0]
     expected = scores.query("dataset != 'a' and reduction == 'vpc'").groupby(SWEPT)["accuracy"]
     np.testing.assert_allclose(axes.lines[0].get_xydata(), expected.mean().reset_index())
     assert axes.get_xscale() == "log"
+    assert sorted(each.get_title() for each in by_dataset.draw().axes) == list("abcdefgh")
+    own = scores.query(f"dataset == 'b' and reduction == 'ht' and `{SWEPT}` == 100")["accuracy"]
+    error = own.std() * np.sqrt(1 / 3 + 60 / 240)
+    row = figure.numbers[1].query("dataset == 'b' and method == 'ht' and value == '100'").iloc[0]
+    assert (row["low"], row["high"]) == pytest.approx(stats.t.interval(0.95, 2, own.mean(), error))
 
 
 def test_a_long_sweep_is_a_curve_and_not_a_section_for_each_value(tmp_path):
     folder = write_results(tmp_path, datasets="ab", sweep=[f"v{n}" for n in range(20)])
     write_report(folder, options=Options(metrics=["accuracy"]))
     drawn = sorted(path.name.partition("-")[0] for path in folder.glob("report/figures/*.svg"))
-    assert drawn == ["differences", "ranks", "scatter", "sweep"]
+    assert drawn == ["differences", "ranks", "scatter", "sweep", "sweep"]
 
 
 def test_a_table_of_scores_gets_a_report_beside_it_and_leading_sections_come_first(tmp_path):

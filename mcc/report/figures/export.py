@@ -3,13 +3,17 @@
 import io
 import re
 import warnings
+from collections.abc import Sequence
 
 import matplotlib.style
+from matplotlib.figure import Figure as Drawing
+from matplotlib.text import Text
 
 from mcc.common.errors import notice
 from mcc.report.document import Figure
 from mcc.report.figures.canvas import STYLE
 from mcc.report.figures.fonts import font_families
+from mcc.report.formulas import formula_image, with_formulas
 
 _PADDING_INCHES = 0.12
 
@@ -34,7 +38,16 @@ def _compact(svg: str, prefix: str) -> str:
     return svg.replace("<svg ", '<svg font-family="DejaVu Sans, Verdana, sans-serif" ', 1)
 
 
-def export(figure: Figure, name: str) -> tuple[str, bytes]:
+def set_formulas(drawing: Drawing, formulas: Sequence[str]) -> None:
+    """Have matplotlib set these pieces of any label as mathematics, and nothing else."""
+    if formulas := [each for each in formulas if formula_image(each)]:
+        for label in drawing.findobj(Text):
+            if any(each in (text := label.get_text()) for each in formulas):
+                source = with_formulas(text, formulas, lambda each: each.replace("$", r"\$"), str)
+                label.set(text=source, parse_math=True)
+
+
+def export(figure: Figure, name: str, formulas: Sequence[str] = ()) -> tuple[str, bytes]:
     """Return the SVG, whose ids start with `name`, and the PDF."""
     svg, pdf = io.StringIO(), io.BytesIO()
     with (
@@ -43,6 +56,7 @@ def export(figure: Figure, name: str) -> tuple[str, bytes]:
     ):
         warnings.simplefilter("always", UserWarning)
         drawing = figure.draw()
+        set_formulas(drawing, formulas)
         box = drawing.get_tightbbox().padded(_PADDING_INCHES)
         drawing.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
         undated = dict.fromkeys(["CreationDate", "Creator", "Producer"])

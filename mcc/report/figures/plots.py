@@ -1,12 +1,13 @@
 """Scatter plots, curves and bars."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -47,13 +48,17 @@ def _look(series: Series, place: int) -> dict[str, Any]:
     return {"color": COLOURS[colour % len(COLOURS)], "marker": MARKERS[marker % len(MARKERS)]}
 
 
-def _log_x(axes: Axes) -> None:
+def _log_x(axes: Axes, ticks: int) -> None:
     low, high = axes.dataLim.intervalx
     if low <= 0:
         return
     axes.set_xscale("log")
-    steps = (1, 2, 5) if high / low < 200 else (1,)
-    locator = LogLocator(subs=steps, numticks=7) if high / low >= 8 else MaxNLocator(5)
+    steps = (1, 2, 5) if high / low < 10 ** (ticks / 2.6) else (1,)
+    locator = (
+        LogLocator(subs=steps, numticks=7)
+        if high / low >= 8
+        else MaxNLocator(ticks, steps=[1, 2, 5, 10])
+    )
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
@@ -66,11 +71,29 @@ def _diagonal(axes: Axes) -> None:
     axes.set(xlim=ends, ylim=ends)
 
 
-def _finish(axes: Axes, x_label: str, y_label: str, log_x: bool) -> None:
+def _finish(axes: Axes, x_label: str, y_label: str, log_x: bool, ticks: int = 6) -> None:
     axes.set(xlabel=short(x_label), ylabel=short(y_label))
-    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=ticks, steps=[1, 2, 5, 10])
     if log_x:
-        _log_x(axes)
+        _log_x(axes, ticks)
+
+
+def _draw_curves(axes: Axes, lines: Sequence[Series]) -> list[Artist]:
+    handles: list[Artist] = []
+    for place, line in enumerate(lines):
+        x, y, look = np.asarray(line.x, float), np.asarray(line.y, float), _look(line, place)
+        every = -(-len(x) // _MOST_MARKED_POINTS) or 1
+        handles += axes.plot(x, y, lw=1.2, ms=4, markevery=every, **look)
+        if line.errors is not None:
+            half = np.asarray(line.errors, float)
+            axes.fill_between(x, y - half, y + half, color=look["color"], alpha=0.15, lw=0)
+    return handles
+
+
+def _name_ticks(axes: Axes, x_names: Sequence[str], room: int) -> None:
+    if names := [short(name, 30) for name in x_names]:
+        fits = (max(map(len, names)) + 1) * len(names) <= room
+        axes.set_xticks(range(len(names)), names, rotation=0 if fits else 90)
 
 
 def curves(
@@ -84,22 +107,48 @@ def curves(
 ) -> Figure:
     """With `x_names`, x counts from 0 along those names."""
     figure, axes = plot_area(max(_SIZE[0], 0.22 * len(x_names)), _SIZE[1])
-    handles = []
-    for place, line in enumerate(lines):
-        x, y, look = np.asarray(line.x, float), np.asarray(line.y, float), _look(line, place)
-        every = -(-len(x) // _MOST_MARKED_POINTS) or 1
-        handles += axes.plot(x, y, lw=1.2, ms=4, markevery=every, **look)
-        if line.errors is not None:
-            half = np.asarray(line.errors, float)
-            axes.fill_between(x, y - half, y + half, color=look["color"], alpha=0.15, lw=0)
+    handles = _draw_curves(axes, lines)
     _finish(axes, x_label, y_label, log_x)
     if diagonal:
         _diagonal(axes)
-    if x_names:
-        names = [short(name, 30) for name in x_names]
-        fits = (max(map(len, names)) + 1) * len(names) <= 45
-        axes.set_xticks(range(len(names)), names, rotation=0 if fits else 90)
+    _name_ticks(axes, x_names, 45)
     legend_beside(axes, handles, [line.name for line in lines])
+    return figure
+
+
+def curve_grid(
+    panels: Mapping[str, Sequence[Series]],
+    x_label: str,
+    y_label: str,
+    *,
+    log_x: bool = False,
+    x_names: Sequence[str] = (),
+) -> Figure:
+    """Small titled plots of `curves`, which share the x axis and a legend."""
+    figure, areas = plot_grid(len(panels), _GRID_COLUMNS, side=1.7, gap=0.65)
+    named: dict[str, Artist] = {}
+    for place, (title, lines) in enumerate(panels.items()):
+        axes, is_lowest = areas[place], place >= len(areas) - _GRID_COLUMNS
+        named |= dict(zip([each.name for each in lines], _draw_curves(axes, lines), strict=True))
+        _finish(axes, x_label * is_lowest, y_label * (place % _GRID_COLUMNS == 0), log_x, ticks=3)
+        _name_ticks(axes, x_names if is_lowest else [""] * len(x_names), 20)
+        axes.set_title(short(title, 26))
+    legend_beside(areas[:_GRID_COLUMNS][-1], list(named.values()), list(named))
+    return figure
+
+
+def gain_panels(panels: Mapping[str, Sequence[Series]], y_label: str) -> Figure:
+    """Scatter plots of the same gains, each against the positive quantity that names it."""
+    figure, areas = plot_grid(len(panels), _GRID_COLUMNS, side=1.7, gap=0.3)
+    for axes, (x_label, clouds) in zip(areas, panels.items(), strict=True):
+        axes.axhline(0, color=GUIDE, lw=0.8, zorder=0)
+        handles = [
+            axes.plot(cloud.x, cloud.y, ls="", ms=4.5, alpha=0.75, mew=0, **_look(cloud, place))[0]
+            for place, cloud in enumerate(clouds)
+        ]
+        _finish(axes, x_label, y_label * (axes is areas[0]), log_x=True, ticks=3)
+        axes.tick_params(labelleft=axes is areas[0])
+    legend_beside(areas[-1], handles, [cloud.name for cloud in clouds])
     return figure
 
 

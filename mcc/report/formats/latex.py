@@ -12,6 +12,7 @@ from mcc.report.formats.latex_layout import (
     without_deviation,
 )
 from mcc.report.formats.latex_text import escape
+from mcc.report.formulas import unescaped
 
 _MOST_ROWS, _MOST_STACKED_ROWS = 40, 32
 # LaTeX stops if too many floats wait for a page.
@@ -117,4 +118,4 @@ def render(document: Section) -> str:
                 chunks.append(r"\clearpage")
             waiting = waiting % _MOST_WAITING_FLOATS + 1
         chunks.append(chunk)
-    return "\n\n".join(chunks) + "\n"
+    return unescaped("\n\n".join(chunks), document.formulas, escape) + "\n"

@@ -36,7 +36,8 @@ def heading_lines(heading: str) -> list[str]:
     """Break a heading at its joints, into lines about as wide as a score."""
     lines = [""]
     for piece in _BREAKS.split(heading):
-        if lines[-1] and len(lines[-1] + piece.rstrip()) > 7:
+        is_in_formula = lines[-1].count("$") % 2
+        if lines[-1] and len(lines[-1] + piece.rstrip()) > 7 and not is_in_formula:
             lines.append("")
         lines[-1] += piece
     return [line.strip() for line in lines]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from tabulate import tabulate
 
 from mcc.report.document import Figure, Paragraph, Section, Strong, Table, one_line
+from mcc.report.formulas import unescaped
 
 # An underscore between letters is no markup, and names such as log_loss read better unescaped.
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])")
@@ -49,4 +50,5 @@ def _chunks(section: Section, depth: int, images: Mapping[Figure, str]) -> Itera
 
 def render(document: Section, images: Mapping[Figure, str] | None = None) -> str:
     """`images` holds the relative path of each figure to show."""
-    return "\n\n".join(_chunks(document, 1, images or {})) + "\n"
+    source = "\n\n".join(_chunks(document, 1, images or {}))
+    return unescaped(source, document.formulas, escape) + "\n"

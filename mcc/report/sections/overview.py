@@ -3,30 +3,31 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from mcc.report.answer import answer_blocks
 from mcc.report.document import Block, Figure, Paragraph, Section, Table
 from mcc.report.figures.differences import Gap, difference_plot
 from mcc.report.labels import decimals, keyed
+from mcc.report.sections.recall import recall_blocks
 from mcc.report.statistics import warnings_of
 from mcc.report.summary import summary_tables
 from mcc.stats.analysis import Analysis
 from mcc.stats.answer import pairs_of_the_best
 from mcc.stats.compare import Comparison
-from mcc.stats.conclusions import describe_test, overall_conclusion
+from mcc.stats.conclusions import describe_tests, overall_conclusion
+from mcc.stats.dataset_choice import properties
 from mcc.stats.effect import Effect
 from mcc.stats.experiment import Experiment
 
 _MOST_GAPS = 30
 _MOST_OPEN_CONCLUSIONS = 12
-_DATASET_FACTS = ("rows", "classes", "numeric", "nominal", "train", "test")
 
 
 def conclusion_table(comparisons: list[Comparison]) -> Block:
     panels = [each.panel for each in comparisons]
-    tests = dict.fromkeys(describe_test(each, each.panel.label) for each in comparisons)
     table = Table(
-        keyed(f"Conclusions on {panels[0].metric}. {'. '.join(tests)}.", *panels),
+        keyed(f"Conclusions on {panels[0].metric}. {describe_tests(comparisons)}.", *panels),
         ["Group"],
         [[panel.group] for panel in panels],
         remarks=[
@@ -69,7 +70,8 @@ def differences_figure(comparison: Comparison) -> Figure:
 
 def overview_section(analysis: Analysis) -> Section:
     answer = analysis.answers[analysis.metrics[0]]
-    blocks: list[Block] = [*answer_blocks(answer), *warnings_of(analysis, [answer])]
+    blocks: list[Block] = answer_blocks(answer, recall_blocks(analysis.experiment, answer))
+    blocks += warnings_of(analysis, [answer])
     if analysis.reading:
         blocks.insert(0, Paragraph(analysis.reading))
     if answer.comparison and answer.comparison.pairs:
@@ -88,26 +90,30 @@ def data_sections(experiment: Experiment) -> list[Section]:
     """The data sets and versions, where a manifest records them."""
     manifest = experiment.manifest
     blocks: list[Block] = []
-    facts: dict[str, list[dict[str, int]]] = {}
-    for dataset in manifest.get("datasets", []):
-        facts.setdefault(dataset["name"], []).append(dataset)
+    facts = properties(experiment).dropna(axis=1, how="all")
     rows = [
-        [name, *(_span([each[fact] for each in variants]) for fact in _DATASET_FACTS)]
-        for name, variants in facts.items()
+        [name, *(_span(variants[fact]) for fact in facts)]
+        for name, variants in facts.groupby("name", sort=False)
     ]
     if rows:
-        header = ["Data set", *(fact.capitalize() for fact in _DATASET_FACTS)]
-        text = "The prepared data: rows, classes, attributes of each kind, and rows in a split."
-        blocks.append(Table(text, header, rows))
+        text = "The prepared data, with its columns of each kind and its rows in a split."
+        if "imbalance" in facts:
+            text += " Imbalance is the largest class's rows over the smallest's."
+        header = ["Data set", *map(str.capitalize, facts)]
+        blocks.append(Table(text, header, rows, label="tab:data-sets"))
     blocks += [
         Paragraph(f"Skipped {each['what']}: {each['reason']}")
         for each in manifest.get("skipped", [])
     ]
     if "mcc" in manifest:
         versions = {"mcc": manifest["mcc"], **manifest.get("versions", {})}
-        blocks.append(Paragraph(f"Run with {', '.join(f'{k} {v}' for k, v in versions.items())}."))
+        software = ", ".join(f"{name} {version}" for name, version in versions.items())
+        processor = f", on {manifest['processor']}" if manifest.get("processor") else ""
+        blocks.append(Paragraph(f"Run with {software}{processor}."))
     return [Section("Data and versions", blocks)] if blocks else []
 
 
-def _span(values: list[int]) -> str:
-    return str(values[0]) if min(values) == max(values) else f"{min(values)} to {max(values)}"
+def _span(values: pd.Series) -> str:
+    places = 1 if values.name == "imbalance" else 0
+    ends = values.dropna().sort_values().map(lambda each: f"{each:.{places}f}")
+    return " to ".join(dict.fromkeys([*ends[:1], *ends[-1:]]))

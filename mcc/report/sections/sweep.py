@@ -6,38 +6,84 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mcc.common.prose import counted
 from mcc.report.document import Figure
-from mcc.report.figures.plots import Series, curves
+from mcc.report.figures.plots import Series, curve_grid, curves
 from mcc.report.labels import keyed
 from mcc.stats.panels import Panel, short_keys
 
+_ALL = ""
+"""The data set under which the mean over all of them is listed."""
+_SAVED_COLUMNS = "group metric key value dataset method mean low high"
 
-def _curve_figure(along: Sequence[Panel], key: str, title: str, methods: list[str]) -> Figure:
+
+def _margins(panel: Panel, alpha: float) -> pd.DataFrame:
+    """Half the corrected t interval of each mean over the repeats; NaN where there is one."""
+    n = panel.repeats.where(panel.repeats > 1)
+    fractions = n.index.map(panel.test_fraction).to_numpy(float)
+    factors = special.stdtrit(n - 1, 1 - alpha / 2) * np.sqrt(1 / n + fractions / (1 - fractions))
+    return panel.deviations.mul(factors, axis=0)
+
+
+def _numbers(panel: Panel, datasets: list[str], alpha: float) -> pd.DataFrame:
+    """Each method's `mean` and `margin` on each data set, and over `datasets` under no name."""
+    means, margins = panel.means.copy(), _margins(panel, alpha)
+    # The errors of a family add up in full, and those of different families in squares.
+    kin = margins.loc[datasets].groupby(lambda name: panel.families.get(name, name))
+    margins.loc[_ALL] = np.sqrt((kin.sum(min_count=1) ** 2).sum(skipna=False)) / len(datasets)
+    means.loc[_ALL] = means.loc[datasets].mean()
+    cells = [
+        (d, panel.label(m), means.at[d, m], margins.at[d, m]) for d in means.index for m in means
+    ]
+    return pd.DataFrame(cells, columns=["dataset", "method", "mean", "margin"])
+
+
+def _curve_figures(
+    along: Sequence[Panel], key: str, title: str, methods: list[str], alpha: float
+) -> list[Figure]:
     # Means over different data sets would bend a curve for the wrong reason.
     shared = [name for name in along[0].datasets if all(name in p.datasets for p in along)]
-    means = pd.DataFrame(p.means.loc[shared or p.datasets].mean().rename(p.label) for p in along)
     values = [panel.sweep[key] for panel in along]
     x = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float)
     names = [] if np.isfinite(x).all() else values
     # Steps that grow, as in 10, 100, 1000, call for a logarithmic axis.
     log_x = not names and x.min() > 0 and np.median(x) < x.max() / 4
-    lines = [
-        Series(name, np.arange(len(x)) if names else x, means[name], style=(place, place))
-        for place, name in enumerate(methods)
-        if name in means
-    ]
-    metric = along[0].metric
+    numbers = pd.concat(
+        _numbers(panel, shared or panel.datasets, alpha).assign(value=value, x=at)
+        for panel, value, at in zip(along, values, range(len(x)) if names else x, strict=True)
+    )
+    lines = {
+        dataset: [
+            Series(name, own["x"], own["mean"], own["margin"], style=(place, place))
+            for place, name in enumerate(methods)
+            if len(own := rows[rows["method"] == name])
+        ]
+        for dataset, rows in numbers.groupby("dataset", sort=False)
+    }
+    metric, opening = along[0].metric, f"{title}: " if title else ""
+    style = {"x_label": key.rpartition(".")[2], "log_x": log_x, "x_names": names}
+    band = f" A band is the corrected t test's {100 * (1 - alpha):.3g}% interval, over the repeats."
+    band *= bool(numbers["margin"].notna().any())
     over = f"the {counted(len(shared), 'data set')} that every value has"
     text = f"Mean {metric} against {key}, over {over if shared else 'the data sets of each value'}."
-    text = keyed(text, *along)
-    x_label = key.rpartition(".")[2]
-    draw = partial(curves, lines, x_label, f"Mean {metric}", log_x=log_x, x_names=names)
-    return Figure(f"sweep {title} {metric}", f"{title}: {text}" if title else text, draw)
+    saved = numbers[["dataset", "method", "value", "mean"]].assign(
+        low=numbers["mean"] - numbers["margin"], high=numbers["mean"] + numbers["margin"]
+    )
+    saved = saved.assign(group=title, metric=metric, key=key)[_SAVED_COLUMNS.split()]
+    draw = partial(curves, lines.pop(_ALL), y_label=f"Mean {metric}", **style)
+    name = f"sweep {title} {metric}"
+    figures = [Figure(name, keyed(opening + text + band, *along), draw, ("sweep", saved))]
+    if len(lines) > 1:
+        text = keyed(f"{opening}Mean {metric} against {key}, on each data set.{band}", *along)
+        figures.append(
+            Figure(f"{name} by data set", text, partial(curve_grid, lines, y_label=metric, **style))
+        )
+    return figures
 
 
-def sweep_figures(panels: Sequence[Panel]) -> list[Figure]:
+def sweep_figures(panels: Sequence[Panel], alpha: float = 0.05) -> list[Figure]:
     """Draw each learner's panels of one metric, along the swept key with the most values."""
     methods = list(dict.fromkeys(panel.label(name) for panel in panels for name in panel.methods))
     figures = []
@@ -54,5 +100,6 @@ def sweep_figures(panels: Sequence[Panel]) -> list[Figure]:
         for panel in own:
             fixed = [f"{short[k]}={text}" for k, text in panel.sweep.items() if k != key and text]
             by_title[", ".join(filter(None, [learner, *fixed]))].append(panel)
-        figures += [_curve_figure(along, key, title, methods) for title, along in by_title.items()]
+        for title, along in by_title.items():
+            figures += _curve_figures(along, key, title, methods, alpha)
     return figures
