@@ -27,7 +27,7 @@ class Simplex:
 
 
 def posterior_plot(pairs: Sequence[Simplex]) -> Figure:
-    figure, areas = plot_grid(len(pairs), 3, side=2.1, gap=0.6)
+    figure, areas = plot_grid(len(pairs), 4, side=1.9, gap=0.4)
     for axes, pair in zip(areas, pairs, strict=True):
         x, y = _CORNERS.T @ pair.samples
         axes.hexbin(
@@ -37,9 +37,9 @@ def posterior_plot(pairs: Sequence[Simplex]) -> Figure:
         for middle in (_CORNERS + np.roll(_CORNERS, 1, axis=0)) / 2:
             axes.plot(*np.transpose([middle, _CORNERS.mean(axis=0)]), color=GUIDE, lw=0.8)
         odds = pair.posterior
-        axes.text(0.5, 0.9, f"equivalent\n{odds.equivalent:.3f}", ha="center")
+        axes.text(0.5, 0.93, f"equivalent\n{odds.equivalent:.3f}", ha="center")
         for side, name, chance in ((0, pair.a, odds.a_better), (1, pair.b, odds.b_better)):
-            text = f"{textwrap.fill(short(name), 16)}\n{chance:.3f}"
+            text = f"{textwrap.fill(short(name), 14, break_long_words=False)}\n{chance:.3f}"
             axes.text(side, -0.05, text, ha="right" if side else "left", va="top")
         axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         axes.set_axis_off()

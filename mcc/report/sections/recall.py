@@ -55,7 +55,7 @@ def recall_blocks(experiment: Experiment, answer: Answer) -> list[Block]:
             [[dataset, Name(winners[dataset])] for dataset in shown],
             label_columns=2,
             remarks=[
-                listed([f"{name}: {share}" for name, share in cells], _MOST_CLASSES_IN_LINE)
+                listed([f"{name} ({share})" for name, share in cells], _MOST_CLASSES_IN_LINE)
                 for cells in shown.values()
             ],
             remarks_title="Recall",
