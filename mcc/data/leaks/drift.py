@@ -61,4 +61,7 @@ def find_drift(probe: Probe, times: list[str], subject: str | None) -> tuple[str
         return None
     name = max(times, key=lambda n: (probe.kinds[n] == "date", np.nanmedian(probe.columns[n])))
     gain = _gain(probe, name, subject)
+    if subject and gain.size > 0 and not gain.is_clear:
+        # Whole subjects make a noisy test. Unless they explain it all, a loss without them counts.
+        gain = _gain(probe.without({subject}), name, None)
     return (name, gain) if gain.is_clear else None
