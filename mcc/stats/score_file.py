@@ -22,7 +22,8 @@ _KEYS = [*IDENTITY_COLUMNS, "group"]
 
 
 def read_score_file(path: Path, layout: Layout | None = None) -> Experiment:
-    return _read(read_cells(path), path.stem, str(path), layout or Layout())
+    layout = layout or Layout()
+    return _read(read_cells(path, layout.encoding), path.stem, str(path), layout)
 
 
 def read_score_frame(

@@ -42,6 +42,11 @@ def test_each_form_holds_the_same_scores(tmp_path, form, encoding):
     assert means(tmp_path / "t.csv") == SCORES
 
 
+def test_an_encoding_may_be_named(tmp_path, comparisons):
+    (tmp_path / "t.csv").write_bytes("dataset,Ü,b\nx,71,72\ny,73,75\n".encode("cp850"))
+    assert list(comparisons(tmp_path / "t.csv", "--encoding", "cp850")[0]["means"]) == ["Ü", "b"]
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in (["Results"], [], ["dataset", "a", "b"], ["café", 0.5, 0.75], ["y", 0.25, 0.125]):
