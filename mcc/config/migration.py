@@ -25,8 +25,9 @@ def _learners_of_version_1(value: Any) -> Any:
         value["params"] = {"standardize": True} | (value.get("params") or {})
     if value.get("kind") in _REDUCING_KINDS:
         value["params"] = {"search_ties": "first"} | (value.get("params") or {})
-    if value.get("kind") in ("auto", "mcc.AutoClassifier") and value.get("params"):
-        value["params"] = {k: v for k, v in value["params"].items() if (k, v) != ("recipe", "pool")}
+    if value.get("kind") in ("auto", "mcc.AutoClassifier"):
+        params = {"boosting": False} | (value.get("params") or {})
+        value["params"] = {k: v for k, v in params.items() if (k, v) != ("recipe", "pool")}
     return value
 
 

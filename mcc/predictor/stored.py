@@ -214,8 +214,9 @@ class _Reader:
         return self.built[value["node"]]
 
     def _check_scalars(self, signature: inspect.Signature, arguments: dict[str, Any]) -> None:
-        for name, value in arguments.items():
-            require(isinstance(value, _SCALARS.get(signature.parameters[name].annotation, object)))
+        for name, parameter in signature.parameters.items():
+            if name in arguments:
+                require(isinstance(arguments[name], _SCALARS.get(parameter.annotation, object)))
         require(0 <= arguments.get("n_classes", 0) <= self.n_classes)
 
     def _build(self, node: dict[str, Any]) -> Any:
