@@ -35,7 +35,7 @@ def workload(
         for learner, columns in method.learners_of(code):
             is_searched = learner.is_searched and method.selection != "none"
             is_validated = code.is_binary and (
-                learner.calibrator or method.reduction.reads_training_scores
+                learner.calibrator or method.reduction.reads_training_scores or method.search
             )
             n_tried = learner.space.n_candidates if is_searched else int(bool(is_validated))
             fits = np.full(len(code), 1 + n_tried * cv)
