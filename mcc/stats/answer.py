@@ -13,7 +13,7 @@ from mcc.stats.compare import Comparison, Pair, compare
 from mcc.stats.experiment import PUBLISHED, Experiment
 from mcc.stats.options import Options
 from mcc.stats.panels import Panel, panel_of
-from mcc.stats.predictions import limits, resamples, why_no_estimate
+from mcc.stats.predictions import resamples, why_no_estimate
 from mcc.stats.resampled import corrected_t
 from mcc.stats.ties import differences, rank_rows
 from mcc.stats.times import COSTS, with_costs
@@ -214,8 +214,7 @@ def _with_expectations(answer: Answer, experiment: Experiment, rows: pd.DataFram
             reason = f"the predictions on {listed(lacking, 4)} are damaged, or all of one group"
 
     def figures(families: list[list[Resampled]]) -> dict[str, Any]:
-        bounds = limits(experiment, metric)
-        return asdict(expectation(families, sign, bounds) if families else Expectation())
+        return asdict(expectation(families, sign, everyone.limits) if families else Expectation())
 
     own = [
         figures([[found[name]]] if name in found else []) for name in answer.by_dataset["dataset"]

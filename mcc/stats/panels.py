@@ -1,9 +1,10 @@
 """Cutting an experiment into panels: the tables, data sets by methods, that are compared."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 
@@ -12,7 +13,7 @@ from mcc.stats.experiment import ORACLE_SELECTIONS, PUBLISHED, Experiment
 from mcc.stats.families import families_of
 from mcc.stats.method_names import METHOD_PARTS, Parts, named_methods
 from mcc.stats.options import Style
-from mcc.stats.predictions import labels_only, reads_probabilities
+from mcc.stats.predictions import labels_only, limits, reads_probabilities
 from mcc.stats.ties import rank_rows
 
 ORACLE_MARK, PUBLISHED_MARK, LABELS_ONLY_MARK = "†", "‡", "*"
@@ -39,6 +40,8 @@ class Panel:
     labels_only: frozenset[Parts] = frozenset()
     """The methods that give no probabilities, if the metric reads them."""
     test_fractions: dict[str, float] = field(default_factory=dict)
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    """The range that an interval of a score stays in."""
 
     @classmethod
     def from_means(cls, means: pd.DataFrame, higher_is_better: bool = True) -> "Panel":
@@ -194,16 +197,17 @@ def panel_of(experiment: Experiment, metric: str) -> Panel:
         families=families_of(experiment.facts),
         labels_only=labels_only(experiment) if is_marked else frozenset(),
         test_fractions=experiment.test_fractions,
+        limits=limits(experiment, metric),
     )
 
 
-def _in_sweep_order(experiment: Experiment, values: Sequence[str]) -> list[tuple[int, float, str]]:
-    """Values with short names stay in the order of the config."""
-    given, order = experiment.manifest.get("config", {}).get("sweep", {}), natural_order((*values,))
-    for place, (key, value) in enumerate(zip(experiment.sweep, values, strict=True)):
-        if isinstance(given.get(key), dict) and value in given[key]:
-            order[place] = 0, list(given[key]).index(value), ""
-    return order
+def sweep_order(experiment: Experiment, key: str, value: str) -> tuple[int, float, str]:
+    """A short name sorts as the number that it stands for, or else by its place in the config."""
+    named = experiment.manifest.get("config", {}).get("sweep", {}).get(key)
+    if not (isinstance(named, dict) and value in named):
+        return natural_order((value,))[0]
+    are_numbers = all(type(each) in (int, float) for each in named.values())
+    return 0, named[value] if are_numbers else list(named).index(value), ""
 
 
 def panels(experiment: Experiment, metric: str, across_learners: bool = False) -> list[Panel]:
@@ -213,7 +217,10 @@ def panels(experiment: Experiment, metric: str, across_learners: bool = False) -
     learners = list(scores["_learner"].unique())
     groups = sorted(
         scores.groupby(["_learner", *experiment.sweep], sort=False),
-        key=lambda group: (learners.index(group[0][0]), _in_sweep_order(experiment, group[0][1:])),
+        key=lambda group: (
+            learners.index(group[0][0]),
+            *map(partial(sweep_order, experiment), experiment.sweep, group[0][1:]),
+        ),
     )
     all_datasets = list(scores["dataset"].unique())
     blank, found = panel_of(experiment, metric), []

@@ -115,7 +115,8 @@ def test_a_curve_uses_only_the_data_sets_that_every_value_has(tmp_path):
     own = scores.query(f"dataset == 'b' and reduction == 'ht' and `{SWEPT}` == 100")["accuracy"]
     error = own.std() * np.sqrt(1 / 3 + 60 / 240)
     row = figure.numbers[1].query("dataset == 'b' and method == 'ht' and value == '100'").iloc[0]
-    assert (row["low"], row["high"]) == pytest.approx(stats.t.interval(0.95, 2, own.mean(), error))
+    interval = np.clip(stats.t.interval(0.95, 2, own.mean(), error), 0, 1)
+    assert [row["low"], row["high"]] == pytest.approx(interval)
 
 
 def test_a_long_sweep_is_a_curve_and_not_a_section_for_each_value(tmp_path):

@@ -105,12 +105,21 @@ def test_swept_settings_compete_and_an_unaffected_learner_counts_once(tmp_path):
     assert len(answer.comparison.panel.methods) == 2 * 3 + 3
 
 
-def test_an_easier_problem_is_not_a_better_method(tmp_path):
-    experiment = read_results(write_results(tmp_path, sweep=[2, 10]))
-    scores = experiment.scores.rename(columns={SWEPT: "prepare.bins"})
-    scores.loc[scores["prepare.bins"] == "2", "accuracy"] = 1.0
-    answer = find_answer(replace(experiment, scores=scores, sweep=["prepare.bins"]))
-    assert set(answer.by_dataset["prepare.bins"]) == {"10"}
+@pytest.mark.parametrize(
+    ("key", "values", "taken"),
+    [
+        ("prepare.bins", [2, 10], "10"),
+        ("splits.train_share", {"all": 1, "half": 0.5}, "all"),
+        ("splits.label_noise", [0, 0.2], "0"),
+    ],
+)
+def test_an_easier_problem_is_not_a_better_method(tmp_path, key, values, taken):
+    folder = write_results(tmp_path, "ab", sweep=values, config={"sweep": {key: values}})
+    experiment = read_results(folder)
+    scores = experiment.scores.rename(columns={SWEPT: key})
+    scores.loc[scores[key] != taken, "accuracy"] = 1.0
+    answer = find_answer(replace(experiment, scores=scores, sweep=[key]))
+    assert set(answer.by_dataset[key]) == {taken}
     assert "not comparable" in notes_of(answer)
 
 

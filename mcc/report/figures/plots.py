@@ -41,6 +41,8 @@ class Series:
     """Half the height of a band around a curve."""
     style: tuple[int, int] | None = None
     """The numbers of its colour and its marker, to keep them across figures."""
+    band: tuple[ArrayLike, ArrayLike] | None = None
+    """In place of `errors`, the band's lower and upper edge."""
 
 
 def _look(series: Series, place: int) -> dict[str, Any]:
@@ -84,9 +86,13 @@ def _draw_curves(axes: Axes, lines: Sequence[Series]) -> list[Artist]:
         x, y, look = np.asarray(line.x, float), np.asarray(line.y, float), _look(line, place)
         every = -(-len(x) // _MOST_MARKED_POINTS) or 1
         handles += axes.plot(x, y, lw=1.2, ms=4, markevery=every, **look)
-        if line.errors is not None:
-            half = np.asarray(line.errors, float)
-            axes.fill_between(x, y - half, y + half, color=look["color"], alpha=0.15, lw=0)
+        band = (
+            line.band
+            if line.errors is None
+            else (np.subtract(y, line.errors), np.add(y, line.errors))
+        )
+        if band:
+            axes.fill_between(x, *band, color=look["color"], alpha=0.15, lw=0)
     return handles
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -19,25 +20,24 @@ _ALL = ""
 _SAVED_COLUMNS = "group metric key value dataset method mean low high"
 
 
-def _margins(panel: Panel, alpha: float) -> pd.DataFrame:
-    """Half the corrected t interval of each mean over the repeats; NaN where there is one."""
-    n = panel.repeats.where(panel.repeats > 1)
-    fractions = n.index.map(panel.test_fraction).to_numpy(float)
-    factors = special.stdtrit(n - 1, 1 - alpha / 2) * np.sqrt(1 / n + fractions / (1 - fractions))
-    return panel.deviations.mul(factors, axis=0)
-
-
 def _numbers(panel: Panel, datasets: list[str], alpha: float) -> pd.DataFrame:
-    """Each method's `mean` and `margin` on each data set, and over `datasets` under no name."""
-    means, margins = panel.means.copy(), _margins(panel, alpha)
+    """Each method's mean and corrected t interval, on each data set and over `datasets`."""
+    means, n = panel.means.copy(), panel.repeats.copy()
+    fractions = n.index.map(panel.test_fraction).to_numpy(float)
+    errors, freedom = (
+        panel.deviations.mul(np.sqrt(1 / n + fractions / (1 - fractions)), axis=0),
+        n - 1,
+    )
     # The errors of a family add up in full, and those of different families in squares.
-    kin = margins.loc[datasets].groupby(lambda name: panel.families.get(name, name))
-    margins.loc[_ALL] = np.sqrt((kin.sum(min_count=1) ** 2).sum(skipna=False)) / len(datasets)
-    means.loc[_ALL] = means.loc[datasets].mean()
-    cells = [
-        (d, panel.label(m), means.at[d, m], margins.at[d, m]) for d in means.index for m in means
-    ]
-    return pd.DataFrame(cells, columns=["dataset", "method", "mean", "margin"])
+    family = {name: panel.families.get(name, name) for name in datasets}
+    squares = errors.groupby(family).sum(min_count=1) ** 2
+    errors.loc[_ALL] = np.sqrt(squares.sum(skipna=False)) / len(datasets)
+    means.loc[_ALL], freedom[_ALL] = means.loc[datasets].mean(), freedom.groupby(family).min().sum()
+    margins = errors.mul(special.stdtrit(freedom, 1 - alpha / 2), axis=0)
+    tables = {"mean": means, "low": means - margins, "high": means + margins}
+    cells = {name: each.to_numpy().ravel().clip(*panel.limits) for name, each in tables.items()}
+    names = product(means.index, map(panel.label, means))
+    return pd.DataFrame(names, columns=["dataset", "method"]).assign(**cells)
 
 
 def _curve_figures(
@@ -56,7 +56,9 @@ def _curve_figures(
     )
     lines = {
         dataset: [
-            Series(name, own["x"], own["mean"], own["margin"], style=(place, place))
+            Series(
+                name, own["x"], own["mean"], style=(place, place), band=(own["low"], own["high"])
+            )
             for place, name in enumerate(methods)
             if len(own := rows[rows["method"] == name])
         ]
@@ -65,13 +67,10 @@ def _curve_figures(
     metric, opening = along[0].metric, f"{title}: " if title else ""
     style = {"x_label": key.rpartition(".")[2], "log_x": log_x, "x_names": names}
     band = f" A band is the corrected t test's {100 * (1 - alpha):.3g}% interval, over the repeats."
-    band *= bool(numbers["margin"].notna().any())
+    band *= bool(numbers["low"].notna().any())
     over = f"the {counted(len(shared), 'data set')} that every value has"
     text = f"Mean {metric} against {key}, over {over if shared else 'the data sets of each value'}."
-    saved = numbers[["dataset", "method", "value", "mean"]].assign(
-        low=numbers["mean"] - numbers["margin"], high=numbers["mean"] + numbers["margin"]
-    )
-    saved = saved.assign(group=title, metric=metric, key=key)[_SAVED_COLUMNS.split()]
+    saved = numbers.assign(group=title, metric=metric, key=key)[_SAVED_COLUMNS.split()]
     draw = partial(curves, lines.pop(_ALL), y_label=f"Mean {metric}", **style)
     name = f"sweep {title} {metric}"
     figures = [Figure(name, keyed(opening + text + band, *along), draw, ("sweep", saved))]
