@@ -89,8 +89,8 @@ def _days(days: Sequence[str], order: str | None) -> Floats:
         day_first, month_first = (_parsed(numeric, formats) for formats in _IN_ORDER.values())
         # Those who write dates with points put the day first.
         month_first[["." in day for day in numeric]] = np.nan
-        is_open = np.abs(day_first - month_first) > 0
-        seconds[year_last] = np.where(is_open, np.nan, np.fmax(day_first, month_first))
+        differ = np.abs(day_first - month_first) > 0
+        seconds[year_last] = np.where(differ, np.nan, np.fmax(day_first, month_first))
     return seconds
 
 
@@ -102,6 +102,8 @@ class DateFormat:
     """day-first or month-first, where the training rows or the user have settled that."""
     absent: list[str] = field(default_factory=list)
     """The few texts, such as "unknown", that stood where a date was missing."""
+    is_open: bool = False
+    """Some of the training dates could have the day or the month first."""
 
     def is_gap(self, cell: str) -> bool:
         return cell in MISSING_NUMBERS or cell in self.absent
@@ -129,4 +131,6 @@ class DateFormat:
         # Codes such as 4711-02 can pass for dates too.
         if not 1600 < 1970 + np.nanmedian(readings[best]) / (365.25 * _DAY_SECONDS) < 2200:
             return None
-        return cls(best if order or len(set(n_read.values())) > 1 else None, strays)
+        if order or len(set(n_read.values())) > 1:
+            return cls(best, strays)
+        return cls(None, strays, bool(np.isfinite(cls().read(cells)).sum() < n_read[best]))

@@ -200,8 +200,8 @@ def _read_pairs(
         Column(str(name), list(cells.cat.categories) if is_nominal(cells) else None)
         for name, cells in first.items()
     ]
-    # Dates that leave their order open are refused later, unless they are read as categories.
-    settled = {name: each for name, each in notation.dates.items() if each.order}
+    # Open dates in the first file are refused later, unless they are to be read as categories.
+    settled = {name: each for name, each in notation.dates.items() if not each.is_open}
     schema = Schema(columns, [], replace(notation, dates=settled))
 
     def read(path: str) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from mcc.common.arrays import Ints
 from mcc.common.errors import notice
 from mcc.common.prose import listed
 from mcc.common.spreadsheet import restore
-from mcc.data.formats.table import cell_text
+from mcc.data.formats.table import cell_text, loosely
 
 Value = str | int | float | bool
 
@@ -34,6 +34,11 @@ def _meaning(text: str) -> float | None:
     return number if abs(number) < 2**53 else None
 
 
+def _folded(text: str) -> str:
+    """Leave out what typists vary: letter case and width, spacing, and a final full stop."""
+    return loosely(text).removesuffix(".")
+
+
 def _is_retyped(value: Any) -> bool:
     """Say whether a program may have respelt it: pandas writes 7.0 for 7, and Excel TRUE."""
     return not isinstance(value, str) or value.endswith(".0") or value.isalpha()
@@ -52,7 +57,7 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
     def alike() -> dict[Any, list[int]]:
         places = defaultdict(list)
         for place, text in enumerate(map(cell_text, known)):
-            for key in {text, (text.casefold(),), _meaning(text)} - {None}:
+            for key in {text, (_folded(text),), _meaning(text)} - {None}:
                 places[key].append(place)
         return places
 
@@ -62,7 +67,7 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
         text = restore(cell_text(value))
         found = (
             alike().get(text)
-            or alike().get((text.casefold(),))
+            or alike().get((_folded(text),))
             or [
                 place
                 for place in alike().get(_meaning(text), ())
@@ -76,18 +81,17 @@ def places_among(values: Iterable[Any], known: Sequence[Any]) -> Ints:
 
 def _is_restyled(one: str, other: str) -> bool:
     """Oak, oak and OAK are one word. Case means something in a and A, Aa and AA, hid and hId."""
-    are_capitalised_apart = any(
-        a[0] != b[0] for a, b in zip(one.split(), other.split(), strict=False)
-    )
-    return len(one) > 2 and (are_capitalised_apart or one.isupper() or other.isupper())
+    initials = [[word[0] for word in each.split()] for each in (one, other)]
+    is_shouted = one.isupper() or other.isupper()
+    return len(one) > 2 and (is_shouted or initials[0] != initials[1] or len(one) != len(other))
 
 
 def in_one_case(labels: pd.Series, where: str) -> pd.Series:
-    """Give labels that differ only in letter case the commonest of their spellings."""
+    """Give labels that differ only in letter case or a full stop their commonest spelling."""
     counts = labels.value_counts(sort=False)
     spellings = defaultdict(list)
     for label in sorted(counts.index[counts > 0], key=lambda each: (-counts[each], each)):
-        spellings[label.casefold()].append(label)
+        spellings[_folded(label)].append(label)
     merged = {
         other: usual
         for usual, *others in spellings.values()

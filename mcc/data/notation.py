@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed, shortened
 from mcc.data.dates import DateFormat, seconds_of
 from mcc.data.formats.delimited.columns import typed_column
-from mcc.data.formats.numerals import MISSING_NUMBERS, NumberFormat, is_number
+from mcc.data.formats.numerals import MISSING_NUMBERS, NumberFormat, is_number, unit_sign
 from mcc.data.formats.table import RawColumn, as_floats, distinct_texts, holds_numbers
+from mcc.data.kinds import has_many_values
 
 Place = Callable[[int], str]
 """Says where a row is, for a message."""
@@ -26,11 +27,13 @@ def _row(row: int) -> str:
     return f"Row {row} (from 0)"
 
 
-def _spells_numbers(texts: Collection[str]) -> bool:
-    """Bare digits that someone keeps as text are codes, and a few numbers are grades."""
+def _spells_numbers(texts: Collection[str], counts: Ints) -> bool:
+    """Bare digits that someone keeps as text are codes, and a few plain numbers are grades."""
     known = [text for text in texts if text not in MISSING_NUMBERS]
-    are_numbers = all(is_number(text.partition(" ")[0]) and text[-1] != "-" for text in known)
-    return len(known) > _FEW_NUMBERS and are_numbers and not all(map(str.isdigit, known))
+    if not all(is_number(text.partition(" ")[0]) and text[-1] != "-" for text in known):
+        return False
+    has_unit = len(known) > _FEW_NUMBERS and (" " in known[0] or bool(unit_sign(known[0])))
+    return has_unit or (has_many_values(counts) and not all(map(str.isdigit, known)))
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Notation:
                     if found.absent:
                         strays = listed([f"'{shortened(each)}'" for each in found.absent])
                         notice(f"Column '{name}' holds dates, so {strays} counts as missing.")
-                elif _spells_numbers(texts):
+                elif _spells_numbers(texts, np.bincount(codes[codes >= 0])):
                     words = RawColumn(codes, [*texts, ""])
                     if written := typed_column(words, name, self.mark, _row)[1]:
                         numbers[name] = written

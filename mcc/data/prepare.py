@@ -39,9 +39,9 @@ def prepare(dataset: Dataset, settings: Prepare, seed: int) -> Dataset:
         class_rows = np.bincount(dataset.labels)[dataset.labels]
         dataset = dataset.take(class_rows >= settings.min_class_rows)
     _check_classes(dataset, settings)
-    if settings.columns == "auto":
-        for name in dataset.notation.dates.keys() & set(dataset.X):
-            dataset.notation.instants(dataset.X[name], lambda _: dataset.source)  # It may ask.
+    for name, dates in dataset.notation.dates.items():
+        if dates.is_open and settings.columns == "auto" and name in dataset.X:
+            dataset.notation.instants(dataset.X[name], lambda _: dataset.source)  # It asks.
     if settings.impute == "before-split":
         dataset = replace(dataset, X=_filled(dataset.X))
     if settings.deduplicate:

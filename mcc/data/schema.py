@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mcc.common.arrays import Floats, Ints, require
+from mcc.common.errors import notice
 from mcc.data.dates import calendar_parts
 from mcc.data.features import UNSEEN, Features
 from mcc.data.formats.table import distinct_texts
@@ -71,6 +72,8 @@ class Column:
         kind = kind_of_texts(texts, counts)
         common: list[Value] = [*sorted(texts[n] for n in np.flatnonzero(counts >= FEWEST_ROWS))]
         words = None if kind == "identifier" else Words.fit(texts, counts, kind == "category")
+        if not (common or words):
+            notice(f"Column '{name}' holds texts that only tell the rows apart, so it is not used.")
         return cls(name, common, pools_rare=True, words=words)
 
     def check(self) -> None:

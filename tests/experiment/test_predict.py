@@ -131,3 +131,34 @@ def test_files_without_names_are_matched_by_place(project):
     pytest.importorskip("pyarrow")
     frame = pd.DataFrame(X[[1, 0]], columns=["column1", "column2", "column3"])
     assert labels(predict(frame.iloc[:, ::-1].to_parquet())) == ["1", "0"]
+
+
+def test_a_row_is_predicted_the_same_alone_in_any_file_and_in_the_run(project):
+    rng = np.random.default_rng(0)
+
+    def lines(n_rows, sites):
+        for k in rng.integers(3, size=n_rows):
+            mass = f"{k + 1}.{rng.integers(100, 999)}{rng.choice(['', ',5'])}"
+            day = f"{rng.integers(1, 29):02}/{rng.integers(1, 13):02}/2022"
+            note = " ".join(rng.choice(["dry", "wet", "cold", "warm", "grey", "windy"], 6))
+            cells = [mass, f"{rng.integers(99)}%", day, note, rng.choice(sites)]
+            yield ";".join([*np.where(rng.random(5) < 0.1, "", cells), "abc"[k]]) + "\n"
+
+    header, rows = "mass;wet;day;note;site;class\n", list(lines(12, ["north", "new", "newer"]))
+    (project.folder / "train.csv").write_text(header + "".join(lines(60, ["north", "south"])))
+    (project.folder / "test.csv").write_text(header + "".join(rows))
+    keys = {"learners": {"knn": "knn"}, "reductions": ["vpc"], "ties": "random"}
+    project.run(datasets=[{"path": "train.csv", "test": "test.csv"}], **keys)
+    in_run = list(mcc.open_results(project.out).predictions()["predicted"])
+    model, new = project.folder / "m.mcc", project.folder / "new.csv"
+    project.cli("fit", project.out, "--data", project.folder / "train.csv", "--out", model)
+
+    def predict(places):
+        new.write_text(header + "".join(rows[place] for place in places))
+        result = project.cli("predict", model, new, "--probabilities")
+        return [line.split(",") for line in labels(result)]
+
+    together = predict(range(12))
+    assert [row[0] for row in together] == in_run
+    for places in [*np.arange(12)[:, None], rng.permutation(12), rng.integers(12, size=4)]:
+        assert predict(places) == [together[place] for place in places]

@@ -82,9 +82,26 @@ def _with_empty_rows(rows: list[Row]) -> Iterator[Row]:
 
 
 def _is_units(row: Row, numeric: Iterable[int], notation: Notation) -> bool:
-    """Units are those that the training file had, or else stand in brackets, as in (mm)."""
+    """Units are those that the training file had, or else stand in brackets, or are dashes."""
     cells = {row.cells[place] for place in numeric if place < len(row.cells)} - MISSING_NUMBERS
-    return bool(cells) and all(cell in notation.units or _UNIT.fullmatch(cell) for cell in cells)
+    are_units = all(cell in notation.units or _UNIT.fullmatch(cell) for cell in cells)
+    return are_units if cells else {*row.cells, ""} == {"-", ""}
+
+
+def _without_empty_end(rows: Iterable[Row], where: str) -> Iterator[Row]:
+    """Spreadsheets leave lines of bare separators below a table."""
+    empty: list[Row] = []
+    has_values = False
+    for row in rows:
+        if any(row.cells):
+            yield from [*empty, row]
+            empty, has_values = [], True
+        else:
+            empty.append(row)
+    if not has_values:
+        yield from empty
+    elif empty:
+        notice(f"{where}: the table ends before line {empty[0].line}, since the rest is empty.")
 
 
 def _body(rows: Iterable[Row], header: Row | None, width: int, where: str) -> Iterator[Row]:
@@ -100,7 +117,9 @@ def _body(rows: Iterable[Row], header: Row | None, width: int, where: str) -> It
             yield Row(line, cells[:width])
         elif not any(cells):
             continue
-        elif cells[0].startswith("#") or (len(cells) == 1 and is_note(row) and " " in cells[0]):
+        elif cells[0].startswith(("#", "```")) or (
+            len(cells) == 1 and is_note(row) and " " in cells[0]
+        ):
             skipped.append(line)
         else:
             raise InputError(
@@ -150,7 +169,7 @@ def _untyped_blocks(rows: Iterator[Row], schema: Schema, where: str) -> Iterator
     )
     # A missing column is the cause to report, whatever else is wrong with the rows.
     body = (
-        _body(chain(sample, rows), header, len(names), where)
+        _without_empty_end(_body(chain(sample, rows), header, len(names), where), where)
         if len(found) == len(features)
         else iter(())
     )
