@@ -12,7 +12,7 @@ from mcc.common.arrays import Floats, Ints, require
 from mcc.common.errors import notice
 from mcc.data.dates import calendar_parts
 from mcc.data.features import UNSEEN, Features
-from mcc.data.formats.table import distinct_texts
+from mcc.data.formats.table import distinct_texts, distinct_values
 from mcc.data.kinds import has_many_values, kind_of_texts
 from mcc.data.matching import Value, places_among, plain
 from mcc.data.notation import Notation
@@ -86,17 +86,17 @@ class Column:
 
     def codes(self, cells: pd.Series) -> Floats:
         assert self.categories is not None
-        codes, values = distinct_texts(cells) if self.pools_rare else pd.factorize(cells)
-        places = places_among(list(values), self.categories)
+        codes, values = distinct_texts(cells) if self.pools_rare else distinct_values(cells)
+        places = places_among(values, self.categories)
         other = len(self.categories) if self.pools_rare else UNSEEN
         return np.append(np.where(places < 0, other, places), np.nan)[codes]
 
-    def further_features(self, cells: pd.Series, own: Floats) -> list[Floats]:
-        """Given its own feature, return the others, as `further_layout` lists them."""
+    def further_features(self, own: Floats, table: pd.DataFrame, place: int) -> list[Floats]:
+        """Given its own feature and its place, return the others, as `further_layout` lists them."""
         parts = calendar_parts(own) if self.calendar else {}
         features = [parts[name] for name in self.calendar]
         if self.words:
-            codes, texts = distinct_texts(cells)
+            codes, texts = distinct_texts(table.iloc[:, place])
             features += list(self.words.read([*texts, ""])[codes].T)
         return [*features, np.isnan(own) * 1.0] if self.marks_gaps else features
 
@@ -107,18 +107,33 @@ class Column:
         return [(0, fill) for fill in fills] + [(2, 0.0)] * self.marks_gaps
 
 
+def numbers_at_once(
+    table: pd.DataFrame, columns: Sequence[Column], notation: Notation
+) -> tuple[Floats, Ints]:
+    """Return a matrix with the columns that are finite numbers already, and the others' places."""
+    is_ready = np.array(
+        [
+            dtype.kind in "fiu" and each.categories is None and each.name not in notation.dates
+            for each, dtype in zip(columns, table.dtypes.tolist(), strict=True)
+        ]
+    )
+    if is_ready.all():
+        values = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
+    else:
+        values = np.zeros(table.shape)
+        values[:, is_ready] = table.iloc[:, is_ready].to_numpy(np.float64, na_value=np.nan)
+    return values, np.flatnonzero(~is_ready | np.isinf(values).any(axis=0))
+
+
 def _own_features(table: pd.DataFrame, columns: Sequence[Column], notation: Notation) -> Floats:
     """Return a number, an instant or a code for each cell, and NaN for a gap."""
-    are_numbers = all(each.categories is None for each in columns) and not notation.dates
-    if are_numbers and all(dtype.kind in "fiu" for dtype in table.dtypes):
-        values = np.ascontiguousarray(table.to_numpy(np.float64, na_value=np.nan))
-        if not np.isinf(values).any():
-            return values
-    values = np.empty(table.shape)
-    for place, ((_, cells), column) in enumerate(zip(table.items(), columns, strict=True)):
-        cells.name = column.name
-        is_nominal = column.categories is not None
-        values[:, place] = column.codes(cells) if is_nominal else notation.instants(cells)
+    values, others = numbers_at_once(table, columns, notation)
+    for place in others.tolist():
+        cells, column = table.iloc[:, place], columns[place]
+        if column.categories is None:
+            values[:, place] = notation.instants(cells.rename(column.name))
+        else:
+            values[:, place] = column.codes(cells)
     return values
 
 
@@ -200,10 +215,8 @@ class Schema:
         if len(self.n_values) > len(self.columns):
             further = (
                 feature
-                for (_, cells), column, own in zip(
-                    frame.items(), self.columns, values.T, strict=True
-                )
-                for feature in column.further_features(cells, own)
+                for place, column in enumerate(self.columns)
+                for feature in column.further_features(values[:, place], frame, place)
             )
             values = np.ascontiguousarray(np.column_stack([values, *further]))
         gaps = np.isnan(values)

@@ -149,7 +149,7 @@ def test_a_row_is_predicted_the_same_alone_in_any_file_and_in_the_run(project):
     (project.folder / "test.csv").write_text(header + "".join(rows))
     keys = {"learners": {"knn": "knn"}, "reductions": ["vpc"], "ties": "random"}
     project.run(datasets=[{"path": "train.csv", "test": "test.csv"}], **keys)
-    in_run = list(mcc.open_results(project.out).predictions()["predicted"])
+    in_run = mcc.open_results(project.out).predictions()["predicted"].tolist()
     model, new = project.folder / "m.mcc", project.folder / "new.csv"
     project.cli("fit", project.out, "--data", project.folder / "train.csv", "--out", model)
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -122,6 +122,14 @@ def as_floats(column: pd.Series) -> Floats:
     """A length of time counts in seconds."""
     numbers = column.dt.total_seconds() if column.dtype.kind == "m" else column
     return numbers.to_numpy(np.float64, na_value=np.nan)
+
+
+def distinct_values(column: pd.Series) -> tuple[Ints, list[Any]]:
+    """Return each row's place among the column's values or declared categories; -1 is a gap."""
+    if isinstance(given := column.array, pd.Categorical):
+        return given.codes, given.categories.tolist()
+    codes, values = pd.factorize(given)
+    return codes, list(values)
 
 
 def distinct_texts(column: pd.Series) -> tuple[Ints, list[str]]:

@@ -10,10 +10,12 @@ import pandas as pd
 from mcc.common.arrays import Bools
 from mcc.common.errors import InputError, notice, suggest
 from mcc.common.prose import counted, listed, shortened
+from mcc.data.dataset import is_nominal
 from mcc.data.features import UNSEEN
-from mcc.data.formats.table import holds_numbers, loosely
+from mcc.data.formats.numerals import BLANKS
+from mcc.data.formats.table import cell_text, distinct_values, loosely
 from mcc.data.matching import Value, places_among
-from mcc.data.schema import Schema
+from mcc.data.schema import Schema, numbers_at_once
 from mcc.data.sources.memory import as_categories
 
 
@@ -68,13 +70,14 @@ def required_positions(wanted: Sequence[str], names: Sequence[str], where: str) 
 
 def as_trained(column: pd.Series, categories: Sequence[Value]) -> pd.Categorical:
     """Return the column with the trained categories first, and then any new ones."""
-    given = as_categories(column)
-    values = map(float, given.categories) if holds_numbers(column) else given.categories
-    places = places_among(values, categories)
-    new = given.categories[places < 0]
-    places[places < 0] = len(categories) + np.arange(len(new))
-    names = pd.Index([*categories, *new], dtype=str)
-    return pd.Categorical.from_codes(np.append(places, -1)[given.codes], names)
+    codes, values = distinct_values(column)
+    texts, places = [cell_text(value) for value in values], places_among(values, categories)
+    new = dict.fromkeys(texts[n] for n in np.flatnonzero(places < 0) if texts[n] not in BLANKS)
+    names = [*categories, *(new if is_nominal(column) else sorted(new))]
+    if new:
+        place_of = {name: place for place, name in enumerate(names)}
+        places = np.where(places < 0, [place_of.get(text, -1) for text in texts], places)
+    return pd.Categorical.from_codes(np.append(places, -1)[codes], pd.Index(names, dtype=str))
 
 
 class ColumnMatcher:
@@ -100,13 +103,12 @@ class ColumnMatcher:
         columns, notation = self._schema.columns, self._schema.notation
         names = [each.name for each in columns]
         table = block.frame.iloc[:, required_positions(names, list(block.frame), block.where)]
-        are_numbers = all(each.categories is None for each in columns) and not notation.dates
-        if are_numbers and all(dtype.kind in "fiu" for dtype in table.dtypes):
-            values = table.to_numpy(np.float64, na_value=np.nan)
-            if not np.isinf(values).any():
-                return pd.DataFrame(values, columns=names)
-        typed: dict[str, object] = {}
-        for column, (_, cells) in zip(columns, table.items(), strict=True):
+        values, others = numbers_at_once(table, columns, notation)
+        if not len(others):
+            return pd.DataFrame(values, columns=names)
+        typed: dict[str, object] = dict(zip(names, values.T, strict=True))
+        for place in others.tolist():
+            cells, column = table.iloc[:, place], columns[place]
             cells.name = name = column.name
             if name in notation.dates:
                 notation.instants(cells, block.place)
