@@ -1,9 +1,7 @@
 """One data set, from any source, with its columns given their roles."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import reduce
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,18 +10,13 @@ import pandas as pd
 
 from mcc.common.arrays import Ints
 from mcc.common.errors import InputError, in_pythons_terms, notice
-from mcc.common.prose import listed
 from mcc.data.dataset import Dataset, is_nominal
-from mcc.data.formats.numerals import is_number
 from mcc.data.formats.table import ParsedFile, find_column, number_as_label
-from mcc.data.given import merge_pairs, splits_of_column, stacked
+from mcc.data.given import merge_pairs, splits_of_column
 from mcc.data.matching import in_one_case
-from mcc.data.new_rows.blocks import read_blocks
-from mcc.data.new_rows.columns import ColumnMatcher, required_positions
+from mcc.data.new_rows.pairs import read_pairs, report_unlabelled
 from mcc.data.notation import Notation
 from mcc.data.read import read_table
-from mcc.data.schema import Column, Schema
-from mcc.data.sources.memory import as_categories
 from mcc.data.sources.paths import DataSource, find_one_source
 from mcc.data.spec import DatasetEntry
 
@@ -97,7 +90,7 @@ def load(source: DataSource, entry: DatasetEntry, base: Path, name: str) -> Data
         frame[list(dict.fromkeys([*features, time or features[0]]))], entry.dates
     )
     if entry.file_pairs:
-        pairs = _read_pairs(entry, base, frame, len(table.frame), roles, notation)
+        pairs = read_pairs(entry, base, frame, len(table.frame), group, notation)
         frame, given = merge_pairs(pairs, where)
     elif fold:
         given = splits_of_column(frame[fold], where)
@@ -148,18 +141,6 @@ def _as_text(column: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, names), column.index)
 
 
-def _report_unlabelled(n_labelled: int, n_rows: int, target: str, where: str) -> None:
-    if not n_labelled:
-        raise InputError(
-            f"{where}: no row has a label in '{target}'. Choose another column with `target`."
-        )
-    if n_labelled < n_rows:
-        notice(
-            f"{where}: dropped {n_rows - n_labelled:,} of {n_rows:,} rows, "
-            f"which have no label in '{target}'."
-        )
-
-
 def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.DataFrame:
     """Return the labelled rows, with labels, groups and folds as text."""
 
@@ -171,7 +152,7 @@ def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.Data
     as_text = list(dict.fromkeys(name for name in (target, group, fold) if name is not None))
     frame = table.frame[list(dict.fromkeys([*features, *as_text, time or target]))]
     is_labelled = frame[target].notna()
-    _report_unlabelled(int(is_labelled.sum()), len(frame), target, where)
+    report_unlabelled(int(is_labelled.sum()), len(frame), target, where)
     if not is_labelled.all():
         frame = frame[is_labelled]
     for name, column in frame.items():
@@ -189,54 +170,3 @@ def _checked_rows(table: ParsedFile, roles: _UsedColumns, where: str) -> pd.Data
     for name in as_text:
         frame[name] = _as_text(frame[name])
     return frame
-
-
-def _read_pairs(
-    entry: DatasetEntry, base: Path, first: pd.DataFrame, n_read: int, roles: _UsedColumns,
-    notation: Notation,
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:  # fmt: skip
-    """Yield the training and test rows of each pair of files, given the first training file's."""
-    columns = [
-        Column(str(name), list(cells.cat.categories) if is_nominal(cells) else None)
-        for name, cells in first.items()
-    ]
-    # Open dates in the first file are refused later, unless they are to be read as categories.
-    settled = {name: each for name, each in notation.dates.items() if not each.is_open}
-    schema = Schema(columns, [], replace(notation, dates=settled))
-
-    def read(path: str) -> pd.DataFrame:
-        nonlocal n_read
-        rows, n_rows = _later_rows(path, schema, entry.encoding, base)
-        rows.index += n_read
-        n_read += n_rows
-        return rows
-
-    for place, pair in enumerate(entry.file_pairs):
-        train, test = read(pair.train) if place else first, read(pair.test)
-        if roles.group and (shared := set(train[roles.group].dropna()) & set(test[roles.group])):
-            raise InputError(
-                f"{pair.test}: the group '{min(shared)}' is in the training file too. "
-                "Keep each group in one file, or remove `group`."
-            )
-        labels = set(test[roles.target])
-        if labels.isdisjoint(train[roles.target]) and not all(map(is_number, labels)):
-            raise InputError(
-                f"{pair.test}: none of its labels ({listed(sorted(labels), 3)}) is a class of "
-                f"{pair.train}. Spell them alike."
-            )
-        yield train, test
-
-
-def _later_rows(
-    path: str, schema: Schema, encoding: str | None, base: Path
-) -> tuple[pd.DataFrame, int]:
-    """Read a further file's labelled rows as the first was read. Also count all its rows."""
-    matcher, target, parts, n_rows = ColumnMatcher(schema), schema.notation.target, [], 0
-    for block in read_blocks(path, schema, encoding, base=base):
-        (place,) = required_positions([target], list(block.frame), block.where)
-        is_labelled = as_categories(block.frame.iloc[:, place]).codes >= 0
-        rows = matcher.conformed(block.take(is_labelled))
-        parts.append(rows.set_axis(n_rows + np.flatnonzero(is_labelled)))
-        n_rows += len(is_labelled)
-    _report_unlabelled(sum(map(len, parts)), n_rows, target, block.where)
-    return reduce(stacked, parts), n_rows

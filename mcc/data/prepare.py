@@ -48,7 +48,8 @@ def prepare(dataset: Dataset, settings: Prepare, seed: int) -> Dataset:
         dataset = _deduplicated(dataset)
         _check_classes(dataset, settings)
     if settings.drop_constant:
-        dataset = replace(dataset, X=dataset.X.loc[:, dataset.X.nunique() > 1])
+        n_values = dataset.X.nunique(dropna=settings.columns == "plain")
+        dataset = replace(dataset, X=dataset.X.loc[:, n_values > 1])
     if dataset.X.shape[1] == 0:
         raise InputError(
             f"{dataset.source} has no feature that varies. Give it a column to learn from."

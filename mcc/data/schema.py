@@ -92,7 +92,7 @@ class Column:
         return np.append(np.where(places < 0, other, places), np.nan)[codes]
 
     def further_features(self, own: Floats, table: pd.DataFrame, place: int) -> list[Floats]:
-        """Given its own feature and its place, return the others, as `further_layout` lists them."""
+        """Given its own feature, return the others, as `further_layout` lists them."""
         parts = calendar_parts(own) if self.calendar else {}
         features = [parts[name] for name in self.calendar]
         if self.words:

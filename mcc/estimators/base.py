@@ -59,7 +59,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     ) -> Tuning:  # fmt: skip
         table = _as_table(self, X)
         validate_data(self, table, y, skip_check_array=True)
-        check_aligned(X, y)
+        check_aligned(X, y=y, groups=groups, sample_weight=sample_weight)
         y = column_or_1d(y.to_numpy() if isinstance(y, pd.Series) else y, warn=True)
         check_consistent_length(table, y)
         if pd.isna(y).any():
@@ -98,6 +98,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """Return each row's most probable class."""
         probabilities = self.predict_proba(X)
         return self.classes_[probabilities.argmax(axis=1)]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy."""
+        check_aligned(X, y=y, sample_weight=sample_weight)
+        return super().score(X, y, sample_weight)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

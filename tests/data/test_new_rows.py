@@ -72,6 +72,12 @@ def test_columns_without_names_lie_as_in_training(read):
             read(training, later)
 
 
+def test_a_file_that_only_names_its_separator_is_empty(read):
+    for texts in ("sep=,\n", table(1)), (table(1, 2), "sep=,\n"):
+        with pytest.raises(InputError, match="is empty"):
+            read(*texts)
+
+
 def test_only_units_are_taken_for_units(read):
     training = "id,x,y,class\n,mm,kg,\nA,1,2,a\nB,3,4,b\n"
     for units in ",mm,kg", ",(cm),[g]", "-,-,-":

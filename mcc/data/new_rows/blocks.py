@@ -145,6 +145,8 @@ def _unnamed_columns(width: int, features: list[str], notation: Notation, where:
 
 def _untyped_blocks(rows: Iterator[Row], schema: Schema, where: str) -> Iterator[Block]:
     features, sample = [each.name for each in schema.columns], list(islice(rows, _SAMPLE_ROWS))
+    if not sample:
+        raise InputError(f"{where} is empty. Save or download it again.")
     n_named, place = _header(sample, features)
     header = None
     if not n_named and schema.notation.unnamed:

@@ -59,15 +59,17 @@ def as_categories(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(places[codes], categories)
 
 
-def check_aligned(X: Any, y: Any, where: str = "") -> None:
-    """Rows are joined by position, which is wrong if only one of the two was sorted or shuffled."""
-    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)):
-        return
-    if not X.index.equals(y.index) and X.index.isin(y.index).all() and y.index.isin(X.index).all():
-        raise InputError(
-            f"{where}X and y have the same index in different orders, so rows would get the wrong "
-            "labels. Give y.loc[X.index], or y.to_numpy() if the positions do match."
-        )
+def check_aligned(X: Any, where: str = "", **others: Any) -> None:
+    """Rows are joined by position, which is wrong if only one side was sorted or shuffled."""
+    for name, other in others.items():
+        if isinstance(X, pd.DataFrame) and isinstance(other, pd.Series | pd.DataFrame):
+            own, its = X.index, other.index
+            if not own.equals(its) and own.isin(its).all() and its.isin(own).all():
+                raise InputError(
+                    f"{where}X and {name} have the same index in different orders, so their rows "
+                    f"would not match. Give {name}.loc[X.index], or {name}.to_numpy() if the "
+                    "positions do match."
+                )
 
 
 def labelled_table(X: Any, y: Any, where: str) -> pd.DataFrame:
@@ -83,7 +85,7 @@ def labelled_table(X: Any, y: Any, where: str) -> pd.DataFrame:
             f"{where}: X has {len(frame):,} rows, but y has the shape {np.shape(y)}. "
             "Give one label for each row."
         )
-    check_aligned(X, y, f"{where}: ")
+    check_aligned(X, f"{where}: ", y=y)
     labels = pd.Series(y)
     target = "class" if labels.name is None else str(labels.name)
     classes = as_categories(labels)
