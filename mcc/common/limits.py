@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from mcc.common.errors import InputError
+from mcc.common.machine import usable_memory
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,12 @@ RUNS = Limit("MCC_MAX_RUNS", 1_000_000, "runs")
 YAML_DEPTH = Limit("MCC_MAX_YAML_DEPTH", 50, "levels of nesting")
 YAML_NODES = Limit("MCC_MAX_YAML_NODES", 200_000, "values, with aliases expanded")
 MEMORY_MB = Limit("MCC_MEMORY_MB", 1024, "MB of working memory for each worker")
+"""It chooses among paths that agree only to a tolerance, so its default is the same everywhere."""
+
+
+def memory_budget() -> float:
+    """Return the most bytes that one method may need: MCC_MEMORY_MB, or most of the machine's."""
+    return MEMORY_MB.value * 2**20 if os.environ.get(MEMORY_MB.variable) else usable_memory()
 
 
 def fits_in_memory(n_bytes: float) -> bool:

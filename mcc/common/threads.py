@@ -31,9 +31,9 @@ def usable_threads(wanted: int | None = None) -> int:
     return min(allowed, wanted or allowed)
 
 
-def thread_shares(n_items: int, microseconds: float, threads: int | None = None) -> list[slice]:
+def thread_shares(n_items: int, microseconds: float) -> list[slice]:
     """Divide items, which take about this long in all, into a run for each thread."""
-    n = max(min(usable_threads(threads), n_items, int(microseconds / _LEAST_MICROSECONDS)), 1)
+    n = max(min(usable_threads(), n_items, int(microseconds / _LEAST_MICROSECONDS)), 1)
     return [slice(n_items * share // n, n_items * (share + 1) // n) for share in range(n)]
 
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from mcc.common.arrays import Ints
 from mcc.common.errors import InputError
-from mcc.common.limits import MEMORY_MB, block_bytes
+from mcc.common.limits import MEMORY_MB, block_bytes, memory_budget
 from mcc.learners.code import Code
+from mcc.learners.learner import Learner
 from mcc.selection.method import Method
 
 SCORE_BYTES = 32
@@ -18,16 +19,22 @@ _THROUGH_THE_DECODER = ("shared", "full-joint")
 
 
 def check_room(n_bytes: float, what: str, cure: str = "Use fewer rows or classes") -> None:
-    if (megabytes := n_bytes / 2**20) > max(MEMORY_MB.value, _NEVER_REFUSED_MB):
+    if (megabytes := n_bytes / 2**20) > max(budget := memory_budget() / 2**20, _NEVER_REFUSED_MB):
         raise InputError(
-            f"{what} would take about {megabytes:,.0f} MB, past the budget of {MEMORY_MB.value:,}. "
-            f"{cure}, or raise the environment variable {MEMORY_MB.variable}."
+            f"{what} would take about {megabytes:,.0f} MB, past the budget of {budget:,.0f}. "
+            f"{cure}, or set a higher one in the environment variable {MEMORY_MB.variable}."
         )
 
 
 def keeps_test_scores(code: Code, n_test: int) -> bool:
     """Say whether a run scores its test rows at once, or keeps its models and goes in blocks."""
     return SCORE_BYTES * code.width * n_test <= max(2 * block_bytes(), 2**26)
+
+
+def _model_bytes(learner: Learner, code: Code, counts: Ints) -> Ints:
+    used, side = code.n_rows(counts) if code.is_binary else (counts.sum()[None], counts.max())
+    rarer = np.minimum(side, used - side) if code.is_binary else used - side
+    return learner.trainer.model_bytes(learner.settings, used, rarer)
 
 
 def check_memory(method: Method, code: Code, counts: Ints, n_test: int | None) -> float:
@@ -37,14 +44,18 @@ def check_memory(method: Method, code: Code, counts: Ints, n_test: int | None) -
     """
     n_rows, needs = int(counts.sum()), []
     for learner, columns in method.learners_of(code):
-        trainer, settings = learner.trainer, learner.settings
-        needs.append((trainer.working_bytes(settings, n_rows), "The learner", "Use fewer rows"))
+        sizes = _model_bytes(learner, code.take(columns), counts)
+        # A model's arrays are copied once when it is complete.
+        working = learner.trainer.working_bytes(learner.settings, n_rows) + sizes.max(initial=0)
         if n_test is not None and keeps_test_scores(code, n_test):
-            kept = SCORE_BYTES * code.width * n_test
+            kept = SCORE_BYTES * code.width * n_test + sizes.max(initial=0)
         else:
-            used, positive = code.take(columns).n_rows(counts)
-            kept = trainer.model_bytes(settings, used, np.minimum(positive, used - positive)).sum()
-        needs.append((kept, f"{len(columns):,} models", "Use ova or an output code"))
+            kept = sizes.sum()
+        needs.append((working, "The learner", "Use fewer rows"))
+        if len(columns) > 1:
+            needs.append((kept, f"{len(columns):,} models", "Use multi, ova or an output code"))
+        else:
+            needs.append((kept, "The model", "Use fewer rows or a smaller model"))
     learner, is_oracle = method.learner, method.selection.endswith("oracle")
     if learner.is_searched and (is_oracle or method.selection in _THROUGH_THE_DECODER):
         n_scored = (n_test or 0) if is_oracle else n_rows

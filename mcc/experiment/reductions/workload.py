@@ -13,6 +13,8 @@ from mcc.selection.method import Method
 _SECONDS_FOR_A_METHOD = 1e-3
 _SECONDS_FOR_A_SCORE = 1.5e-8
 """To compute it, calibrate it or decode it."""
+_CELL_BYTES = 40
+"""A cell of the table as sent and as received, and a learner's sorted or scaled copies."""
 
 
 class Workload(NamedTuple):
@@ -29,6 +31,7 @@ def workload(
 ) -> Workload:
     """Refuse a method that cannot fit in memory. A subproblem that methods share counts once."""
     memory = max(check_memory(method, code, counts, n_test) for method, code in methods)
+    memory += _CELL_BYTES * n_columns * (int(counts.sum()) + n_test)
     subproblems: dict[str, list[Ints]] = {}
     learners, n_scores = {}, 0
     for method, code in methods:

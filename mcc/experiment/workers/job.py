@@ -33,6 +33,7 @@ class Job:
     """Whether the config's `timeout` applies."""
     n_runs: int = 1
     """What it counts for in the progress bar."""
+    memory_bytes: float = 0
 
 
 class Reply(NamedTuple):

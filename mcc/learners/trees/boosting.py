@@ -1,1 +1,0 @@
-from mcc.learners.trees.adaboost import AdaBoostTrainer, BoostedTrees  # noqa: F401
