@@ -1,10 +1,11 @@
 """Threads within one run, for kernels that release the GIL. Their number changes no result."""
 
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,6 +14,20 @@ _ALLOWED: ContextVar[int] = ContextVar("the threads that the running code may us
 
 _LEAST_MICROSECONDS = 2000
 """Less work than this does not repay a thread."""
+
+
+class Once:
+    """Computes the value of each key once, whichever thread asks first."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+        self._lock = threading.RLock()
+
+    def __call__(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = compute()
+            return self._values[key]
 
 
 @contextmanager
@@ -33,7 +48,9 @@ def usable_threads(wanted: int | None = None) -> int:
 
 def thread_shares(n_items: int, microseconds: float) -> list[slice]:
     """Divide items, which take about this long in all, into a run for each thread."""
-    n = max(min(usable_threads(), n_items, int(microseconds / _LEAST_MICROSECONDS)), 1)
+    if (most := min(n_items, int(microseconds / _LEAST_MICROSECONDS))) < 2:
+        return [slice(0, n_items)]
+    n = min(usable_threads(), most)
     return [slice(n_items * share // n, n_items * (share + 1) // n) for share in range(n)]
 
 

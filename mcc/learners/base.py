@@ -1,37 +1,28 @@
 """What every learner offers: many fits on one training set, with the costly part shared."""
 
-import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Settings
+from mcc.common.threads import Once
 from mcc.data.features import Features
 from mcc.data.folds import Folds, Splitter
 from mcc.learners.batch import LEFT_OUT, Batch
 from mcc.learners.problem import Problem
 
 Params = Mapping[str, Any]
-Shared = TypeVar("Shared")
 
 
 class Query:
     """Rows to score, with room for work that many models share, such as distances."""
 
     def __init__(self, features: Features) -> None:
-        self.features = features
-        self._shared: dict[Hashable, Any] = {}
-        self._lock = threading.RLock()
-
-    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
-        with self._lock:
-            if key not in self._shared:
-                self._shared[key] = compute()
-            return self._shared[key]
+        self.features, self.shared = features, Once()
 
 
 class Scores(NamedTuple):
@@ -138,6 +129,9 @@ class Trainer:
     """Whether `fit_batch` gains by getting many binary subproblems at once."""
     search_bytes: ClassVar[int] = 16
     """What a search keeps for each subproblem, candidate and row."""
+    counts_weights: ClassVar[bool] = False
+    """Whether it reads a weight as a number of rows. Weights whose mean is under 1, such as those
+    that sum to 1, cannot be such numbers, so they are scaled to a mean of 1."""
     fixed: ClassVar[tuple[str, ...]] = ()
     """The settings that `__init__` takes, since all fits share them. No search varies them."""
     batched: ClassVar[tuple[str, ...]] = ()
@@ -151,6 +145,9 @@ class Trainer:
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         self.features, self.is_weighted = features, weights is not None
         self.weights = np.array(np.ones(len(features)) if weights is None else weights, np.float64)
+        total, n_used = self.weights.sum(), np.count_nonzero(self.weights)
+        if self.counts_weights and total < n_used * (1 - 1e-9):
+            self.weights = self.weights / total * n_used
 
     @classmethod
     def settings(cls, params: Params) -> Any:
@@ -177,13 +174,18 @@ class Trainer:
 
     @staticmethod
     def model_bytes(settings: Any, n_rows: Ints, n_rarer: Ints) -> Ints:
-        """Return the rough size of models with this many rows, and rows of their rarer label."""
+        """Return the rough size of models with this many rows, and rows outside the top class."""
         return 100 + 24 * n_rarer * getattr(settings, "n_estimators", 1)
 
     @staticmethod
     def working_bytes(settings: Any, n_rows: int) -> float:
         """Return the memory without which it cannot fit this many rows, if that is much."""
         return 0
+
+    @staticmethod
+    def memory_factor(n_classes: int) -> float:
+        """Return how many times those bytes a fit to this many classes takes."""
+        return 1
 
     def problem_of(self, labels: Ints, seed: int) -> tuple[Problem, Ints]:
         """Return the rows that are not LEFT_OUT, and the labels present among them."""

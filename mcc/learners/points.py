@@ -1,5 +1,6 @@
 """Rows as points, and the kernel functions between them, for the learners that need only those."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -16,6 +17,8 @@ from mcc.learners.base import Query
 from mcc.learners.exponential import decay_of
 
 Scaling = Annotated[bool | Literal["numbers"], Field(description="true, false or 'numbers'")]
+Origin = Callable[[Floats, int], Floats] | None
+"""A statistic along an axis, or None for a model with no intercept, whose origin must stay."""
 
 _LARGEST_KERNEL_VALUE = 1e18
 
@@ -98,7 +101,7 @@ class Points:
     """The training rows as numbers, which all of a trainer's fits share."""
 
     def __init__(
-        self, features: Features, standardize: Scaling, has_intercept: bool = True
+        self, features: Features, standardize: Scaling, linear_origin: Origin = np.mean
     ) -> None:
         one_hot = OneHot.fit(features, standardize)
         self._numbers = numbers = one_hot.transform(features)
@@ -107,7 +110,7 @@ class Points:
         variance = (numbers / self._unit).var()
         self._scale_gamma = 1 / (numbers.shape[1] * variance) if variance else 1.0
         self.axes = {
-            "linear": Coordinates(one_hot, centre if has_intercept else zero, 1.0),
+            "linear": Coordinates(one_hot, linear_origin(numbers, 0) if linear_origin else zero, 1.0),
             "rbf": Coordinates(one_hot, centre, self._unit),
             "poly": Coordinates(one_hot, zero, self._unit),
         }

@@ -21,7 +21,7 @@ VARIANTS = [
 @pytest.mark.parametrize(("seed", "params"), list(enumerate(VARIANTS)))
 def test_it_matches_a_plain_recursive_c45(seed, params, weighted):
     features, labels, query = random_problem(seed, n_rows=70)
-    weights = np.random.default_rng(seed).exponential(size=70) if weighted else np.ones(70)
+    weights = np.random.default_rng(seed).exponential(1.5, 70) if weighted else np.ones(70)
     growth = {name: params[name] for name in ("min_leaf", "binary_splits") if name in params}
     plain = PlainC45(features, labels, 3, weights, **growth)
     tree = plain.grow(plain.rows)

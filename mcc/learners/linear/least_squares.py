@@ -151,7 +151,7 @@ class LeastSquaresTrainer(Trainer):
         self, features: Features, weights: Floats | None = None, standardize: Scaling = False
     ) -> None:
         super().__init__(features, weights)
-        self._points, self._lock = Points(features, standardize, False), threading.RLock()
+        self._points, self._lock = Points(features, standardize, None), threading.RLock()
         self._grams: dict[Kernel, Floats] = {}
         self._spectra: dict[tuple[Kernel, bytes], Spectrum] = {}
 

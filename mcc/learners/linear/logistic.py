@@ -20,6 +20,9 @@ from mcc.learners.points import Coordinates, Kernel, Points, Scaling
 
 _MOST_NEWTON_WEIGHTS = 600
 """Past this many weights, a multinomial model's Hessian costs more than L-BFGS's many steps."""
+_LARGEST_IN_GRAM = 1e6
+"""The square of a larger value swamps the other columns' part in the products of two rows."""
+_MOST_PRIMAL_COLUMNS = 2000
 
 
 class LogisticSettings(Settings):
@@ -58,8 +61,11 @@ class LogisticTrainer(Trainer):
         self, features: Features, weights: Floats | None = None, standardize: Scaling = False
     ) -> None:
         super().__init__(features, weights)
-        self._points = Points(features, standardize)
-        self._X = self._points.coordinates("linear")
+        # A sentinel such as -99999 would drag the mean far from all other rows.
+        self._points = Points(features, standardize, np.mean if standardize else np.median)
+        self._X = X = self._points.coordinates("linear")
+        is_precise = max(X.max(initial=0), -X.min(initial=0)) < _LARGEST_IN_GRAM
+        self._most_dual_rows = X.shape[1] if is_precise or X.shape[1] > _MOST_PRIMAL_COLUMNS else 0
 
     @cached_property
     def _gram(self) -> Floats:
@@ -70,13 +76,17 @@ class LogisticTrainer(Trainer):
             return super().fit_batch(batch, params)
         members = (batch if self.weights.all() else batch.without(self.weights == 0)).members
         X, costs = self._X, self.settings(params).C * self.weights
-        shares_gram = (members.sizes <= X.shape[1]).any() and fits_in_memory(16 * len(X) ** 2)
+        is_dual = members.sizes <= self._most_dual_rows
+        shares_gram = is_dual.any() and fits_in_memory(16 * len(X) ** 2)
         gram = self._gram if shares_gram else np.empty((0, 0))
-        bounds = bounds_of(np.minimum(members.sizes, X.shape[1]))
+        bounds = bounds_of(np.where(is_dual, members.sizes, X.shape[1]))
         terms, by = np.empty(bounds[-1], np.int64), np.zeros(bounds[-1])
-        biases = fit_each(X, gram, tuple(members), costs, bounds, terms, by)
+        biases = fit_each(X, gram, tuple(members), is_dual, costs, bounds, terms, by)
         if not np.isfinite(biases).all():
-            raise InputError("Logistic regression did not converge. Lower C, or standardize.")
+            raise InputError(
+                "Logistic regression did not converge. Standardize the columns, turn sentinels "
+                "such as 1e30 into gaps, or lower C."
+            )
         return Expansions.of(self._points, Kernel(), bounds, terms, by, biases)
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:

@@ -7,7 +7,7 @@ only the rows' block of the Gram matrix.
 
 import numpy as np
 
-from mcc.common.arrays import Floats, Ints
+from mcc.common.arrays import Bools, Floats, Ints
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.linear.cholesky import ANY_ORDER, dot, factorise, solve_in_place
 
@@ -22,11 +22,12 @@ def _loss(margins: Floats, signs: Floats, costs: Floats, slopes: Floats, roots: 
     total = 0.0
     for row in range(len(margins)):
         agreement = signs[row] * margins[row]
-        decay = np.exp(-min(abs(agreement), 60.0))
+        decay = np.exp(-min(abs(agreement), 300.0))
         high = 1 / (1 + decay)
         total += costs[row] * (max(-agreement, 0.0) + np.log1p(decay))
         slopes[row] = costs[row] * signs[row] * (decay * high if agreement > 0 else high)
-        roots[row] = np.sqrt(costs[row] * max(decay, 1e-10)) * high
+        # On the right side there is no floor, which an outlier's square would make a large drag.
+        roots[row] = np.sqrt(costs[row] * max(decay, 0.0 if agreement > 0 else 1e-10)) * high
     return total
 
 
@@ -115,8 +116,9 @@ def _minimise(basis: Floats, is_dual: bool, signs: Floats, costs: Floats, by: Fl
 
 @kernel
 def fit_each(
-    X: Floats, gram: Floats, members: tuple, costs: Floats, bounds: Ints, terms: Ints, by: Floats
-) -> Floats:
+    X: Floats, gram: Floats, members: tuple, in_dual: Bools, costs: Floats, bounds: Ints,
+    terms: Ints, by: Floats,
+) -> Floats:  # fmt: skip
     """Fill in the `terms` and weights of `Expansions`, and return the biases.
 
     `gram` is X X', or empty if it takes too much memory. Every member has a cost above 0.
@@ -126,7 +128,7 @@ def fit_each(
     for model in range(len(biases)):
         first, own = member_bounds[model], slice(bounds[model], bounds[model + 1])
         rows = all_rows[first : member_bounds[model + 1]]
-        size, is_dual, balance = len(rows), len(rows) <= n_columns, 0.0
+        size, is_dual, balance = len(rows), in_dual[model], 0.0
         signs, its_costs = np.empty(size), np.empty(size)
         from_gram = is_dual and len(gram) > 0
         basis = np.empty((size, size if from_gram else n_columns))

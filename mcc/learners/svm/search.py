@@ -28,8 +28,9 @@ def _score(
         gram, n_rows, tuple(subproblems), numbers[is_left], *search
     ):
         notice(
-            "The SVM solver reached its step limit for some settings, and its best solution so far "
-            "is used. That happens with a very large C on overlapping classes."
+            "The SVM solver reached its step limit, and its best solution so far is used. It is "
+            "slow where classes overlap and the kernel's values, times C and the row weights, are "
+            "large: as with columns that are not standardized or hold outliers, or a high degree."
         )
 
 

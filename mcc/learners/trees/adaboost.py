@@ -62,7 +62,7 @@ class AdaBoostTrainer(EnsembleTrainer):
 
     citation = "Freund & Schapire 1996"
     settings_model = AdaBoostSettings
-    uses_seed = False
+    uses_seed, counts_weights = False, True
 
     @staticmethod
     def without_effect(settings: AdaBoostSettings) -> Sequence[str]:

@@ -46,12 +46,12 @@ class C45Settings(Settings):
 class C45Trainer(Trainer):
     """A C4.5 decision tree that behaves as Weka's J48 does.
 
-    A row of weight w counts as w rows, so weights should average about 1.
+    A row of weight w counts as w rows, once weights that average under 1 are scaled up to that.
     """
 
     citation = "Quinlan 1993"
     settings_model = C45Settings
-    uses_seed, in_batches = False, True
+    uses_seed, in_batches, counts_weights = False, True, True
 
     @staticmethod
     def without_effect(settings: C45Settings) -> Sequence[str]:
