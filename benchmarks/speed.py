@@ -1,6 +1,7 @@
 """mcc beside its peers, on the same rows, folds and one core.
 
     python benchmarks/speed.py [svm] [forest] [c45] [svm-large] ... [workers] [first-run] [chapter5]
+                               [all-cores] [growth]
 
 Times are CPU seconds to fit and predict, after compiling. docs/speed.md holds the figures.
 """
@@ -15,6 +16,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import large
 import numpy as np
 import svm_peers
 import trees
@@ -182,6 +184,7 @@ if __name__ == "__main__":
         for suffix, its in [("", slice(4)), ("-large", slice(4, None))]
     }
     sections |= {"workers": workers, "first-run": first_run, "chapter5": chapter5}
+    sections |= {"all-cores": large.all_cores, "growth": large.growth}
     with threadpool_limits(1):
         for section in sections_asked_for(list(sections)):
             sections[section]()

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mcc.common.arrays import Floats, Ints, is_bounds, is_floats, is_within, require
+from mcc.common.threads import map_in_threads, thread_shares
 from mcc.jit import kernel_with
 from mcc.learners.base import Models, Query
 from mcc.learners.code import bounds_of
@@ -92,10 +93,16 @@ class Expansions(Models):
     def outputs(self, query: Query) -> Floats:
         rows, vectors = self.axes(query), self.vectors
         margins = np.empty((len(self.biases), len(rows)))
-        for first in range(0, len(rows), _ROWS_AT_ONCE):
-            block = rows[first : first + _ROWS_AT_ONCE]
-            basis = np.empty((len(vectors) + len(self.columns), len(block)))
-            basis[: len(vectors)] = self.kernel.between(vectors, block)
-            basis[len(vectors) :] = block.T[self.columns]
-            _add_terms(self.bounds, self.terms, self.by, self.biases, basis, margins, first)
+        firsts = range(0, len(rows), _ROWS_AT_ONCE)
+
+        def score(share: slice) -> None:
+            for first in firsts[share]:
+                block = rows[first : first + _ROWS_AT_ONCE]
+                basis = np.empty((len(vectors) + len(self.columns), len(block)))
+                basis[: len(vectors)] = self.kernel.between(vectors, block)
+                basis[len(vectors) :] = block.T[self.columns]
+                _add_terms(self.bounds, self.terms, self.by, self.biases, basis, margins, first)
+
+        microseconds = len(rows) * (len(self.terms) + 20 * len(vectors)) / 5000
+        map_in_threads(score, thread_shares(len(firsts), microseconds))
         return margins[:, None]

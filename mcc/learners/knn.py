@@ -6,7 +6,6 @@ vote, each with its weight, and every class starts with 1 / (total weight) of a 
 """
 
 import hashlib
-import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,94 +13,19 @@ from typing import Any
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints, is_floats, is_within, require
-from mcc.common.limits import fits_in_memory
+from mcc.common.limits import MEMORY_MB
 from mcc.common.settings import PositiveCount, Settings
+from mcc.common.threads import map_in_threads, thread_shares
 from mcc.data.features import Features
-from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
+from mcc.jit import kernel
 from mcc.learners.base import Model, Params, Query, Trainer
+from mcc.learners.nearest import find_neighbours, lay_out
 from mcc.learners.trees.columns import rows_in_use
 
 TIES_KEPT = 256
 """For each scored row, on average. With more, the rows are scored in blocks and not shared."""
 LISTS_KEPT = 64
 """The memory budget must have room for this many neighbour lists of the largest size."""
-
-
-@kernel_with(**INNER)
-def _scale(value: float, low: float, high: float) -> float:
-    if low == high:
-        return 0.0
-    if math.isinf(high - low):
-        return (value / 2 - low / 2) / (high / 2 - low / 2)
-    return (value - low) / (high - low)
-
-
-@kernel_with(**ALLOCATING)
-def _scaled_columns(values: Floats, n_values: Ints, rows: Ints) -> tuple[Floats, Floats]:
-    """Return the rows as (columns, rows) with numbers from 0 to 1, and each column's range."""
-    scaled, ranges = np.empty((len(n_values), len(rows))), np.empty((len(n_values), 2))
-    for column in range(len(n_values)):
-        low, high = np.inf, -np.inf
-        for index in range(len(rows)):
-            value = scaled[column, index] = values[rows[index], column]
-            low, high = min(low, value), max(high, value)
-        ranges[column, 0], ranges[column, 1] = low, high
-        for index in range(0 if n_values[column] else len(rows)):
-            scaled[column, index] = _scale(scaled[column, index], low, high)
-    return scaled, ranges
-
-
-@kernel_with(**INNER)
-def _measure(scaled: Floats, ranges: Floats, n_values: Ints, point: Floats, result: Floats) -> None:
-    """Write squared distances. Each is summed in column order, which settles near ties."""
-    for index in range(len(result)):
-        result[index] = 0.0
-    for column in range(len(n_values)):
-        others, value = scaled[column], point[column]
-        if n_values[column]:
-            for index in range(len(result)):
-                result[index] += 1.0 if others[index] != value else 0.0
-        else:
-            value = _scale(value, ranges[column, 0], ranges[column, 1])
-            for index in range(len(result)):
-                result[index] += (others[index] - value) * (others[index] - value)
-
-
-@kernel_with(**INNER)
-def _kth_least(distances: Floats, least: Floats) -> float:
-    for index in range(len(least)):
-        least[index] = np.inf
-    bound = np.inf
-    for distance in distances:
-        if distance < bound:
-            index = len(least) - 1
-            while index and least[index - 1] > distance:
-                least[index] = least[index - 1]
-                index -= 1
-            least[index] = distance
-            bound = least[-1]
-    return bound
-
-
-@kernel
-def _find_neighbours(
-    values: Floats, n_values: Ints, rows: Ints, points: Floats, k: int, room: int
-) -> tuple[Ints, Ints]:
-    """List the neighbours of as many points as fit in `room`, and where each point's list ends."""
-    scaled, ranges = _scaled_columns(values, n_values, rows)
-    distances, least = np.empty(len(rows)), np.empty(min(k, len(rows)))
-    found, ends = np.empty(room + len(rows), np.uint32), np.empty(len(points), np.int64)
-    count, n_done = 0, 0
-    while n_done < len(points) and count <= room:
-        _measure(scaled, ranges, n_values, points[n_done], distances)
-        bound = _kth_least(distances, least)
-        for index in range(len(rows)):
-            if distances[index] <= bound:
-                found[count] = rows[index]
-                count += 1
-        ends[n_done] = count
-        n_done += 1
-    return found[:count].copy(), ends[:n_done]
 
 
 @kernel
@@ -155,22 +79,34 @@ class Neighbours(Model):
         search = partial(self._search, points)
         # Only subproblems with most of the rows have the same ones, and could share their lists.
         is_common = 2 * len(self.rows) > len(self.values)
-        found, ends = query.shared(key, search) if is_common else search()
+        lists = query.shared(key, search) if is_common else search()
         labels, done = np.empty(len(self.values), np.int64), 0
         labels[self.rows] = self.labels
         while True:
-            _vote(found, ends, labels, self.weights, self.prior, result[done:])
-            done += len(ends)
+            for found, ends in lists:
+                _vote(found, ends, labels, self.weights, self.prior, result[done:])
+                done += len(ends)
             if done == len(points):
                 return result
-            found, ends = self._search(points[done:])
+            lists = self._search(points[done:])
 
-    def _search(self, points: Floats) -> tuple[Ints, Ints]:
-        room = len(points) * min(self.k + TIES_KEPT, len(self.rows))
-        while room and not fits_in_memory(LISTS_KEPT * 4 * room):
-            room //= 2
-        values, n_values = _writable(self.values), _writable(self.n_values)
-        return _find_neighbours(values, n_values, self.rows, _writable(points), self.k, room)
+    def _search(self, points: Floats) -> list[tuple[Ints, Ints]]:
+        """Return the neighbour lists of as many of the first points as there is room for."""
+        points, k = _writable(points), min(self.k, len(self.rows))
+        layout = lay_out(_writable(self.values), _writable(self.n_values), self.rows)
+        room = len(points) * min(k + TIES_KEPT, len(self.rows))
+        room = min(room, MEMORY_MB.value * 2**20 // (4 * LISTS_KEPT))
+        shares = thread_shares(len(points), points.size * len(self.rows) / 20_000)
+        if len(shares) == 1:
+            return [find_neighbours(layout, self.rows, points, k, room)]
+        lists = map_in_threads(
+            lambda its: find_neighbours(layout, self.rows, points[its], k, room // len(shares)),
+            shares,
+        )
+        for place, (its, (_, ends)) in enumerate(zip(shares, lists, strict=True)):
+            if len(ends) < its.stop - its.start:
+                return lists[: place + 1]
+        return lists
 
 
 class NeighborsSettings(Settings):
@@ -184,7 +120,12 @@ class NeighborsTrainer(Trainer):
 
     citation = "Aha, Kibler & Albert 1991"
     settings_model = NeighborsSettings
-    uses_seed = False
+    uses_seed, counts_weights = False, True
+
+    @staticmethod
+    def microseconds(settings: NeighborsSettings, n_rows: float, n_columns: int) -> float:
+        """With the search for half as many rows."""
+        return 50 + n_rows * n_columns / 10 + n_rows**2 * (n_columns + 5) / 50_000
 
     @staticmethod
     def model_bytes(settings: NeighborsSettings, n_rows: Ints, n_rarer: Ints) -> Ints:
@@ -192,8 +133,9 @@ class NeighborsTrainer(Trainer):
 
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         super().__init__(features, weights)
-        content = features.n_values.tobytes() + features.values.tobytes()
-        self._digest = hashlib.sha256(content).hexdigest()
+        content = hashlib.sha256(features.n_values.tobytes())
+        content.update(np.ascontiguousarray(features.values).data)
+        self._digest = content.hexdigest()
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Neighbours:
         k = self.settings(params).n_neighbors

@@ -44,9 +44,11 @@ def check_memory(method: Method, code: Code, counts: Ints, n_test: int | None) -
     """
     n_rows, needs = int(counts.sum()), []
     for learner, columns in method.learners_of(code):
-        sizes = _model_bytes(learner, code.take(columns), counts)
+        factor = learner.trainer.memory_factor(2 if code.is_binary else len(counts))
+        sizes = factor * _model_bytes(learner, code.take(columns), counts)
+        working = factor * learner.trainer.working_bytes(learner.settings, n_rows)
         # A model's arrays are copied once when it is complete.
-        working = learner.trainer.working_bytes(learner.settings, n_rows) + sizes.max(initial=0)
+        working += sizes.max(initial=0)
         if n_test is not None and keeps_test_scores(code, n_test):
             kept = SCORE_BYTES * code.width * n_test + sizes.max(initial=0)
         else:

@@ -42,7 +42,7 @@ def test_with_all_columns_it_averages_greedy_trees_on_the_bags(n_classes, criter
 @pytest.mark.parametrize("n_rows", [2, 9, 64, 65, 300, 9000])
 def test_the_two_class_path_grows_the_trees_of_the_general_one(n_rows, criterion):
     features, labels, query = random_problem(n_rows, n_rows, 2, (0, 0, 3, 0, 2, 0, 90))
-    trainer = ForestTrainer(features)
+    trainer = ForestTrainer(features, np.r_[900.0, np.ones(n_rows - 1)] if n_rows > 300 else None)
     params = {"n_estimators": 5, "criterion": criterion, "max_features": 2}
     two, three = (trainer.fit(labels, n, params, 1).probabilities(query) for n in (2, 3))
     np.testing.assert_array_equal(two, three[:, :2])

@@ -26,9 +26,22 @@ def plain_knn(features, labels, weights, query, k):
 def test_it_matches_a_full_distance_matrix_within_any_memory(k, n_values, memory, monkeypatch):
     monkeypatch.setenv("MCC_MEMORY_MB", memory)
     features, labels, query = random_problem(k, n_values=n_values)
-    weights = np.random.default_rng(k).exponential(size=len(labels))
+    weights = np.random.default_rng(k).exponential(1.5, len(labels))
     model = NeighborsTrainer(features, weights).fit(labels, 3, {"n_neighbors": k}, 0)
     expected = plain_knn(features, labels, weights, query, k)
+    np.testing.assert_allclose(model.probabilities(query), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("k", [1, 5])
+@pytest.mark.parametrize("step", [1.0, 1e-4, 1e-9])
+def test_the_screen_loses_no_neighbour_to_rounding(k, step):
+    rng = np.random.default_rng(k)
+    values = rng.integers(2, size=(2100, 3)) + step * rng.integers(9, size=(2100, 3))
+    values[-9:, 0] = 10.0 ** np.arange(1, 90, 10)
+    features, labels = Features.numeric(values[:2001]), rng.integers(3, size=2001)
+    query = Query(Features.numeric(values[2001:]))
+    model = NeighborsTrainer(features).fit(labels, 3, {"n_neighbors": k}, 0)
+    expected = plain_knn(features, labels, np.ones(2001), query, k)
     np.testing.assert_allclose(model.probabilities(query), expected, atol=1e-12)
 
 

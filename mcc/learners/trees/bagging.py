@@ -9,6 +9,7 @@ import numpy as np
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Flag, PositiveCount, Settings
+from mcc.common.threads import map_in_threads
 from mcc.data.features import Features
 from mcc.learners.base import EnsembleTrainer, Model, Params, Query
 from mcc.learners.trees.c45 import C45Trainer
@@ -56,8 +57,9 @@ class BaggingTrainer(EnsembleTrainer):
         tree_params = {"binary_splits": settings.binary_splits}
         labels = np.array(labels, np.int64)
         rows = rows_in_use(labels, self.weights)
-        members: list[Trees] = []
-        for member in range(settings.n_estimators):
+
+        def fit_member(member: int) -> Trees:
             times = bootstrap(rows, self.weights, as_seed(seed), member).astype(np.float64)
-            members.append(self._c45.fit_weighted(labels, times, n_classes, tree_params))
-        return BaggedTrees(members)
+            return self._c45.fit_weighted(labels, times, n_classes, tree_params)
+
+        return BaggedTrees(map_in_threads(fit_member, range(settings.n_estimators), self.threads))

@@ -47,6 +47,14 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
 
 
 @intrinsic
+def bit_length(_context: Any, _word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.sub(_WORD(WORD), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
 def take_flags(_context: Any, flags: Any, _start: Any) -> Any:
     """Return which of 64 int8 flags are -1, and set all to 0."""
 

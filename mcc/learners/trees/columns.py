@@ -1,13 +1,17 @@
 """Columns sorted once for each training set, so that no node compares values to sort its rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from mcc.common.arrays import Floats, Ints
+from mcc.common.threads import map_in_threads
 from mcc.data.features import Features
 from mcc.jit import ALLOCATING, INNER, kernel, kernel_with
 from mcc.learners.trees.bits import lowest_bit
+
+_CELLS_AT_ONCE = 2**16
 
 
 class Columns(NamedTuple):
@@ -21,13 +25,43 @@ class Columns(NamedTuple):
     """The inverse of `order`."""
 
 
+def _ranks(values: Floats) -> Ints:
+    """Number the distinct values of each row of the array, from 0 in rising order."""
+    places = np.argsort(values) + values.shape[1] * np.arange(len(values))[:, None]
+    ordered, steps = values.take(places), np.zeros(values.shape, np.uint32)
+    np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, dtype=np.uint32, out=steps[:, 1:])
+    ranks = np.empty(values.size, np.uint32)
+    ranks[places] = steps
+    return ranks.reshape(values.shape)
+
+
+def _in_parts(work: Callable[[slice], None], n_rows: int, n_columns: int) -> None:
+    step = _CELLS_AT_ONCE // max(n_rows, 1) + 1
+    map_in_threads(work, [slice(at, at + step) for at in range(0, n_columns, step)])
+
+
+def rank_columns(features: Features) -> Ints:
+    """Return (rows, columns) places of the values among their columns' distinct ones."""
+    ranks = np.empty(features.values.shape, np.uint32)
+
+    def rank(part: slice) -> None:
+        ranks[:, part] = _ranks(np.ascontiguousarray(features.values[:, part].T)).T
+
+    _in_parts(rank, *ranks.shape)
+    return ranks
+
+
 def sort_columns(features: Features) -> Columns:
     values = np.array(features.values.T, dtype=np.float64, order="C")
-    order = np.argsort(values, axis=1, kind="stable")
-    place = np.empty(values.shape, np.uint32)
-    place[np.arange(len(values))[:, None], order] = np.arange(len(features), dtype=np.uint32)
-    n_values = np.array(features.n_values, dtype=np.int64)
-    return Columns(values, n_values, np.ascontiguousarray(order, dtype=np.uint32), place)
+    (order, place), rows = np.empty((2, *values.shape), np.uint32), np.arange(len(features))
+
+    def sort(part: slice) -> None:
+        # Two of NumPy's vectorised sorts take less time than one stable sort.
+        order[part] = np.sort(_ranks(values[part]).astype(np.int64) << 32 | rows)  # The low half.
+        np.put_along_axis(place[part], order[part], rows, axis=1)
+
+    _in_parts(sort, *features.values.shape)
+    return Columns(values, np.array(features.n_values, dtype=np.int64), order, place)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Prediction with one tree, or with the mean of many, for 64 rows at a time."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from mcc.common.arrays import Floats, Ints, is_floats, is_within, require
+from mcc.common.threads import map_in_threads, thread_shares
 from mcc.jit import INNER, int64, kernel, kernel_with
 from mcc.learners.base import Model, Models, Query
 from mcc.learners.trees.bits import WORD, add_where, which_below
@@ -74,14 +76,16 @@ def _add_leaves(
 
 
 @kernel
-def _add_frequencies(trees: tuple, blocks: Floats, weight: float, result: Floats) -> None:
+def _add_frequencies(
+    trees: tuple, blocks: Floats, first: int, stop: int, weight: float, result: Floats
+) -> None:
     """Add to (groups, classes, rows). Each group has an equal share of the trees, in order."""
     roots, _, _, _, mixtures = trees
     (n_groups, n_classes, n_rows), n_trees = result.shape, len(roots) // len(result)
     links, sets = np.empty(RING + WORD + 1, np.int64), np.empty(RING + WORD + 1, np.uint64)
     certain, sums = np.zeros(n_classes, np.uint64), np.zeros(n_classes * WORD)
     for group in range(n_groups):
-        for block in range(len(blocks)):
+        for block in range(first, stop):
             size = min(n_rows - WORD * block, WORD)
             rows = ~np.uint64(0) >> np.uint64(WORD - size)
             for root in roots[group * n_trees : (group + 1) * n_trees]:
@@ -102,6 +106,19 @@ class Trees(Model):
     thresholds: Floats
     links: Ints
     mixtures: Floats
+
+    @staticmethod
+    def joined(parts: Sequence["Trees"]) -> "Trees":
+        """Return all the parts' trees in one set of arrays. It renumbers the parts' own links."""
+        if len(parts) == 1:
+            return parts[0]
+        n_tests, n_mixtures = 0, 0
+        for part in parts:
+            for links in (part.roots, part.links):
+                links[links < -part.mixtures.shape[1]] -= n_mixtures
+                links += (links >= 0) * np.int32(n_tests)
+            n_tests, n_mixtures = n_tests + len(part.columns), n_mixtures + len(part.mixtures)
+        return Trees(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Trees)))
 
     def check(self) -> None:
         n_tests, (n_mixtures, n_classes) = len(self.columns), self.mixtures.shape
@@ -134,7 +151,10 @@ class Trees(Model):
         require(len(sums) and sums.shape[1] == self.mixtures.shape[1])
         trees = self.roots, self.columns, self.thresholds, self.links, self.mixtures
         blocks = query.shared("rows in blocks", lambda: _in_blocks(query.features.values))
-        _add_frequencies(trees, blocks, weight, sums)
+        map_in_threads(
+            lambda its: _add_frequencies(trees, blocks, its.start, its.stop, weight, sums),
+            thread_shares(len(blocks), 2 * len(blocks) * len(self.roots)),
+        )
 
     def with_certain_leaves(self) -> "Trees":
         """Return trees that give all the probability to each leaf's first most frequent class."""
@@ -155,6 +175,9 @@ class BinaryTrees(Models):
 
     trees: Trees
     n_models: int
+
+    def check(self) -> None:
+        require(self.n_models > 0 and len(self.trees.roots) % self.n_models == 0)
 
     def outputs(self, query: Query) -> Floats:
         outputs = self.trees.no_frequencies(query, self.n_models)

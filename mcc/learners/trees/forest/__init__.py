@@ -6,18 +6,20 @@ row's chance of being drawn.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import PositiveCount, Settings
+from mcc.common.threads import Once, map_in_threads, thread_shares, using_threads
 from mcc.data.features import Features
 from mcc.learners.base import EnsembleTrainer, Models, Params
-from mcc.learners.batch import Batch, Members
-from mcc.learners.trees.columns import sort_columns
+from mcc.learners.batch import LEFT_OUT, Batch, Members
+from mcc.learners.trees.columns import rank_columns, sort_columns
 from mcc.learners.trees.forest.general import grow_forest
 from mcc.learners.trees.forest.nodes import tabulate
 from mcc.learners.trees.forest.two_class import MOST_ROWS, grow_two_class_forests, tabulate_costs
@@ -56,31 +58,44 @@ class ForestTrainer(EnsembleTrainer):
 
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         super().__init__(features, weights)
-        self._columns = tuple(sort_columns(features))
         self._tables = {gini: tabulate(len(features), gini) for gini in (False, True)}
-        self._costs: dict[bool, Ints] = {}
+        self._shared = Once()
 
-    def _given(self, params: Params) -> tuple[tuple[tuple, Ints, bool], tuple[int, int]]:
-        """Return the first arguments of either kernel, and the numbers of trees and columns."""
-        settings = self.settings(params)
-        gini, n_tried = settings.criterion == "gini", settings.columns_to_try(len(self._columns[1]))
-        return (self._columns, self._tables[gini], gini), (settings.n_estimators, n_tried)
+    def _ranked(self) -> tuple[Floats, Ints, Ints]:
+        values = np.require(self.features.values, np.float64, "CW")
+        return values, rank_columns(self.features), np.array(self.features.n_values, np.int64)
+
+    def _in_threads(self, kernel: Callable[..., tuple], params: Params, seeds: Any) -> Trees:
+        """Give a kernel its last arguments. The trees of a lone forest are shared among threads."""
+        settings, (n_rows, n_columns) = self.settings(params), self.features.values.shape
+        n_tried = settings.columns_to_try(n_columns)
+        microseconds = self.microseconds(settings, n_rows, n_columns) if np.size(seeds) == 1 else 0
+        parts = map_in_threads(
+            lambda trees: Trees(*kernel((trees.start, trees.stop), n_tried, seeds)),
+            thread_shares(settings.n_estimators, microseconds),
+        )
+        return Trees.joined(parts)
 
     def _grow_pairs(self, members: Members, params: Params, seeds: Sequence[int]) -> Trees:
-        (columns, table, gini), sizes = self._given(params)
-        if gini not in self._costs:
-            self._costs[gini] = tabulate_costs(table, gini)
-        given = columns, table, gini, self._costs[gini], tuple(members), self.weights
-        return Trees(*grow_two_class_forests(*given, *sizes, np.array(seeds)))
+        table = self._tables[gini := self.settings(params).criterion == "gini"]
+        with using_threads(self.threads):
+            columns = self._shared("sorted", lambda: tuple(sort_columns(self.features)))
+            costs = self._shared(("costs", gini), lambda: tabulate_costs(table, gini))
+            given = columns, table, gini, costs, tuple(members), self.weights
+            kernel = partial(grow_two_class_forests, *given)
+            return self._in_threads(kernel, params, np.array(seeds))
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Trees:
-        if n_classes == 2 and len(labels) < MOST_ROWS:
+        if n_classes == 2 and np.count_nonzero(labels != LEFT_OUT) <= MOST_ROWS:
             return self._grow_pairs(Members.of_one(labels), params, [as_seed(seed)])
-        (shared, sizes), rows = self._given(params), (np.array(labels, np.int64), self.weights)
-        return Trees(*grow_forest(*shared, *rows, n_classes, *sizes, as_seed(seed)))
+        table = self._tables[gini := self.settings(params).criterion == "gini"]
+        rows = np.array(labels, np.int64), self.weights, n_classes
+        with using_threads(self.threads):
+            kernel = partial(grow_forest, self._shared("ranked", self._ranked), table, gini, *rows)
+            return self._in_threads(kernel, params, as_seed(seed))
 
     def fit_batch(self, batch: Batch, params: Params) -> Models:
-        if not batch.code.is_binary or len(self.features) >= MOST_ROWS:
+        if not batch.code.is_binary or batch.sizes.max(initial=0) > MOST_ROWS:
             return super().fit_batch(batch, params)
         seeds = [batch.seed_of(place) for place in range(len(batch))]
         return BinaryTrees(self._grow_pairs(batch.members, params, seeds), len(batch))

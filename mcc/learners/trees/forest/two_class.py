@@ -1,4 +1,4 @@
-"""The trees of `general` for two classes, several times faster.
+"""The trees of `general` for two classes, which is faster on few rows or few values.
 
 Both classes' counts share one integer, a tally. A node adds its rows' tallies into a bin for each
 distinct value of a column, so it never sorts, and it weighs one cut for each value, not each row.
@@ -36,8 +36,10 @@ FIRST_CLASS = 2**SHIFT - 1
 MOST_TABULATED = 700
 """In a fit of up to this many rows, a tally is an index into a table of all costs."""
 RANK_BITS = 24
-MOST_ROWS = 2**RANK_BITS
+RANK_MASK = 2**RANK_BITS - 1
 """A cost and a rank share an integer too, so that one minimum finds both."""
+MOST_ROWS = 30_000
+"""Past this, the bins outgrow the cache, and `general` is quicker."""
 FEW = 32
 """A node of up to this many rows compares them with each other, and fills no bins."""
 SPARE_BINS = 8
@@ -123,7 +125,7 @@ def _best_cut(work: PairWorkspace, filled: Ints, total: int) -> tuple[int, int]:
         work.sums[rank] = 0
         cost = _cost(work, left) + _cost(work, total - left)
         best = min(best, (cost << RANK_BITS) | rank)
-    return best >> RANK_BITS, best & (MOST_ROWS - 1)
+    return best >> RANK_BITS, best & RANK_MASK
 
 
 @kernel_with(**INLINED)
@@ -143,7 +145,7 @@ def _best_cut_of_few(work: PairWorkspace, column: int, rows: Ints, total: int) -
         left = int64(few[2 * FEW + index])
         cost = int64(work.costs[np.uint64(left)] + work.costs[np.uint64(total - left)])
         best = min(best, (cost << RANK_BITS) | int64(few[index]))
-    return best >> RANK_BITS, best & (MOST_ROWS - 1)
+    return best >> RANK_BITS, best & RANK_MASK
 
 
 @kernel_with(**INLINED)
@@ -272,11 +274,12 @@ def grow_two_class_forests(
     costs: Ints,
     members: tuple,
     weights: Floats,
-    n_trees: int,
+    trees: tuple[int, int],
     n_tried: int,
     seeds: Ints,
 ) -> tuple[Ints, Ints, Floats, Ints, Floats]:
-    """Grow a forest for each subproblem, and return the fields of `Trees` that hold them all."""
+    """Grow the same range of trees for each subproblem, and return the fields of one `Trees`."""
+    n_trees = trees[1] - trees[0]
     columns, labels = Columns(*sorted_columns), np.empty(len(weights), np.int64)
     roots, unlabelled = np.empty(len(seeds) * n_trees, np.int64), np.zeros(len(labels), np.int64)
     store = new_store(int64(0), int64(0), int64(2))
@@ -306,7 +309,7 @@ def grow_two_class_forests(
             bag=np.empty(2 * n, np.uint32),
         )
         for tree in range(n_trees):
-            start_stream(work.state, seeds[model], tree)
+            start_stream(work.state, seeds[model], trees[0] + tree)
             draw_bootstrap(work.state, rows, running, work.tallies)
             size, total = np.uint64(0), int64(0)
             for row in rows:
