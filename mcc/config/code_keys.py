@@ -19,6 +19,7 @@ _LIBRARIES = (
     "numpy", "scipy", "scikit-learn", "numba", "llvmlite", "pandas", "xgboost", "xgboost-cpu",
 )  # fmt: skip
 _MOST_MODULES_OF_A_SMALL_LIBRARY = 100
+_TOP_LEVEL = re.compile(r"^\w+(?=/|\.py,|\.[\w.-]*(?:so|pyd),)", re.MULTILINE)
 
 
 def sources_key(sources: Mapping[str, bytes]) -> str:
@@ -65,7 +66,7 @@ def _releases_in(site: Path) -> dict[str, metadata.Distribution]:
         top: each
         for each in metadata.distributions(path=[str(site)])
         if not each.read_text("direct_url.json") or "conda" in (each.read_text("INSTALLER") or "")
-        for top in re.findall(r"^\w+(?=/|\.py,)", each.read_text("RECORD") or "", re.MULTILINE)
+        for top in _TOP_LEVEL.findall(each.read_text("RECORD") or "")
     }
 
 

@@ -107,6 +107,7 @@ class _Module:
     """Statements that give some names their present values, in an order that can run."""
 
     def __init__(self) -> None:
+        self.imports: set[str] = set()
         self.statements: list[str] = []
         self._bound: set[str] = set()
 
@@ -116,12 +117,11 @@ class _Module:
         self._bound.add(name)
         if isinstance(value, ModuleType):
             alias = f" as {name}" * (name != value.__name__)
-            self.statements.append(f"import {value.__name__}{alias}")
+            self.imports.add(f"import {value.__name__}{alias}")
         elif path := importable_path(value):
             module, _, own_name = path.rpartition(".")
-            self.statements.append(
-                f"from {module} import {own_name}" + f" as {name}" * (name != own_name)
-            )
+            alias = f" as {name}" * (name != own_name)
+            self.imports.add(f"from {module} import {own_name}{alias}")
         elif name == getattr(value, "__name__", None) and (found := _definition(value)):
             self._define(*found)
         else:
@@ -132,10 +132,14 @@ class _Module:
         paths = (
             ast.unparse(e) for e in ast.walk(ast.parse(source)) if isinstance(e, ast.Attribute)
         )
-        self.statements += [f"import {path}" for path in sorted(sys.modules.keys() & paths)]
+        self.imports |= {f"import {path}" for path in sys.modules.keys() & paths}
         for is_for_calls, statements in [(False, [f"\n{source}\n"]), (True, [])]:
             for when, name in used:
-                if when == is_for_calls and name in names and name != "__name__":
+                if (
+                    when == is_for_calls
+                    and name in names
+                    and name not in ("__name__", "__annotations__")
+                ):
                     self.bind(name, names[name])
             self.statements += statements
 
@@ -144,4 +148,4 @@ def as_module(value: Any) -> tuple[str, bytes]:
     """Return a name for a class or function, and the source of a module that defines it."""
     module, name = _Module(), value.__name__.replace("<lambda>", "function")
     module.bind(name, value)
-    return name, "\n".join(module.statements).encode()
+    return name, "\n".join([*sorted(module.imports), *module.statements]).encode()

@@ -77,7 +77,7 @@ def imported_packages() -> set[str]:
     """Return the top-level names of all that is imported, but Python's and a config's modules."""
     specs = [getattr(each, "__spec__", None) for each in list(sys.modules.values())]
     names = {each.name.split(".")[0] for each in specs if each and each.loader is not _IMPORTER}
-    return names - sys.stdlib_module_names - {"mcc"}
+    return {name for name in names - sys.stdlib_module_names - {"mcc"} if name.isidentifier()}
 
 
 def is_dotted(kind: object) -> bool:

@@ -73,7 +73,7 @@ class Loaded:
     ) -> list[str]:
         """Store what a worker loaded. Return the files that changed while the study ran."""
         before = dict(self._first)
-        for name in (self._name(path) for path in written if path.exists()):
+        for name in (self._name(path) for path in written if path.is_file()):
             self._first[name] = None
             self._now.pop(name, None)
         found = {
