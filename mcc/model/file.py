@@ -1,5 +1,6 @@
 """The model file, a zip archive. docs/models.md describes the format, which must open for ever."""
 
+import hashlib
 import io
 import json
 import math
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter, ValidationError
 
 from mcc.common import limits
 from mcc.common.arrays import require
@@ -40,6 +42,9 @@ class About:
     """The versions of mcc, of Python and of the libraries behind any outside code."""
     outside: list[str] = field(default_factory=list)
     """The dotted paths of the code that is not mcc's, if prediction needs any."""
+
+
+_ABOUT_TYPE = TypeAdapter(About)
 
 
 @dataclass(frozen=True)
@@ -90,12 +95,22 @@ def _unpacked(layout: list[Any], members: dict[str, bytes]) -> list[NDArray[Any]
     return arrays
 
 
+def _checksum(stored: StoredPredictor) -> str:
+    """A zip's own sums are made anew by any tool that repacks it, whatever befell the members."""
+    total = hashlib.sha256(json.dumps(stored.nodes, sort_keys=True).encode())
+    for array in stored.arrays:
+        total.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel())
+    total.update(b"".join(stored.pickles))
+    return total.hexdigest()
+
+
 def model_bytes(contents: Contents) -> bytes:
     stored = contents.stored
     parts = {
         "nodes": stored.nodes,
         "arrays": [[each.dtype.name, each.shape] for each in stored.arrays],
         "pickles": [len(each) for each in stored.pickles],
+        "sha256": _checksum(stored),
     }
     members: dict[str, str | bytes] = {
         ABOUT: json.dumps({"format": FORMAT} | asdict(contents.about), indent=1),
@@ -138,8 +153,12 @@ def code_in(members: dict[str, bytes]) -> dict[str, bytes]:
 def contents_of(members: dict[str, bytes]) -> Contents:
     """Read format 2. Nothing is unpickled or run."""
     about, parts = json.loads(members[ABOUT]), json.loads(members[_PARTS])
-    del about["format"]
     pickled = io.BytesIO(members[_PICKLES] if parts["pickles"] else b"")
     pickles = [pickled.read(size) for size in parts["pickles"]]
     stored = StoredPredictor(parts["nodes"], _unpacked(parts["arrays"], members), pickles)
-    return Contents(About(**about), stored, code_in(members))
+    if _checksum(stored) != parts["sha256"]:
+        raise ValueError("its contents are not those that were saved")
+    try:
+        return Contents(_ABOUT_TYPE.validate_python(about), stored, code_in(members))
+    except ValidationError as error:
+        raise ValueError(f"{ABOUT} has no valid {error.errors()[0]['loc'][0]}") from None

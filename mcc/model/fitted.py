@@ -33,6 +33,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         self._about, self._predictor, self._contents = about, predictor, contents
         from_text = _LABEL_TYPES.get(about.label_type, str)
         labels = [from_text(each) for each in predictor.schema.classes]
+        require(not about.cuts or len(about.cuts) == len(labels) - 1)
         self._order = np.argsort(labels)
         self.classes_ = np.array(labels, dtype=object if from_text is str else None)[self._order]
         self.feature_names_in_ = np.array([each.name for each in predictor.schema.columns], object)

@@ -308,7 +308,7 @@ def test_a_damaged_or_newer_file_is_refused_and_no_other_file_replaced(project, 
         with pytest.raises(mcc.InputError, match="damaged"):
             mcc.load_model(path)
     for name, content in members.items():
-        for damaged in content[:-8], members["parts.json"][::-1], b"[]":
+        for damaged in content[:-8], content[:-1] + bytes([content[-1] ^ 1]), b"[]":
             path.write_bytes(whole)
             rewrite(path, {name: damaged})
             with pytest.raises(mcc.InputError, match="damaged"):
