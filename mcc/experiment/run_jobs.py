@@ -36,7 +36,8 @@ class RunWork:
 
     def job(self) -> Job:
         first = self.group[0]
-        return Job(first.label, first.run.cost, self._task, self._finish, self._fail, self._parts)
+        steps = self._task, self._finish, self._fail, self._parts
+        return Job(first.label, first.run.cost, *steps, memory_bytes=first.run.memory_bytes)
 
     def _stored(self) -> Record | None:
         return self.store.load(self.group[0].key)
