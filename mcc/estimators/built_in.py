@@ -209,8 +209,8 @@ class LeastSquaresClassifier(BuiltInClassifier):
 class AutoClassifier(BuiltInClassifier):
     """A small, varied library of classifiers, pooled by their out-of-fold predictions.
 
-    It needs no settings. Past 1,200 rows the library is built around boosting, unless `boosting`
-    is false. After `fit`, `members_` is a table of the members' weights and settings.
+    It needs no settings. Past 1,200 rows the library is built around boosting; `boosting=False`
+    goes without. After `fit`, `members_` is a table of the members' weights and settings.
     """
 
     _kind = "auto"

@@ -8,6 +8,7 @@ from mcc.common.settings import Flag, Settings
 from mcc.data.folds import Folds, Split
 from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT
+from mcc.learners.boosting.learner import BoostingSettings, BoostingTrainer
 from mcc.learners.problem import Problem
 from mcc.stacking import auto_library
 from mcc.stacking.combiners.registry import make_combiner
@@ -20,7 +21,7 @@ class AutoSettings(Settings):
     boosting: Flag = True
 
 
-def _needed_folds(problem: Problem, enough_rows: int) -> Folds:
+def _needed_folds(problem: Problem, enough_rows: float) -> Folds:
     """Test no more folds than the pool needs, and no class that lies within a single one."""
     folds, labels = problem.splitter.folds(problem.labels, problem.seed), problem.labels
     pairs, n_held = [], 0
@@ -39,15 +40,20 @@ class AutoTrainer(Trainer):
     settings_model = AutoSettings
 
     @staticmethod
-    def microseconds(settings: Settings, n_rows: float, n_columns: int) -> float:
+    def microseconds(settings: AutoSettings, n_rows: float, n_columns: int) -> float:
         svms = n_rows**2 / 3 * (n_rows <= auto_library.MOST_SVM_ROWS)
+        if settings.boosting and auto_library.is_built_around_boosting(n_rows, 2):
+            boosting = BoostingTrainer.microseconds(BoostingSettings(), n_rows, n_columns)
+            return 100_000 + boosting + 15 * n_rows * n_columns**0.5 + svms / 10
         ridges = n_rows**3 / 700 * (n_rows <= auto_library.MOST_KERNEL_RIDGE_ROWS)
         # Large tables hold out fewer folds.
         trees = min(n_rows, 5000 + n_rows / 4) * (500 + 120 * min(n_columns, 300) ** 0.5)
         return 100_000 + trees + svms + ridges
 
     @staticmethod
-    def class_factor(settings: Settings, n_classes: int) -> float:
+    def class_factor(settings: AutoSettings, n_classes: int, n_rows: int = 0) -> float:
+        if settings.boosting and auto_library.is_built_around_boosting(n_rows, n_classes):
+            return max(n_classes / 3, 1)
         return 1 + min(n_classes, 100) / 40
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
@@ -55,12 +61,9 @@ class AutoTrainer(Trainer):
         if len(present) < 2:
             known = np.isin(np.arange(n_classes), present) | (len(present) == 0)
             return ConstantModel(tuple(known / known.sum()))
-        may_boost = self.settings(params).boosting
-        recipe = auto_library.recipe(problem.features, len(present), may_boost)
+        recipe = auto_library.recipe(problem, self.settings(params).boosting)
         members = {name: (each, seed_of(seed, name)) for name, each in recipe.members.items()}
-        folds, pool = (
-            _needed_folds(problem, recipe.enough_held_out_rows),
-            make_combiner("log-linear", {}),
-        )
+        folds = _needed_folds(problem, recipe.enough_held_out_rows)
+        pool = make_combiner("log-linear", {})
         stack = Stack.fit(members, pool, problem, folds, self.threads, recipe.least_share)
         return for_all_classes(stack, present, n_classes)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from mcc.data.features import Features
 from mcc.data.scaling import MOST_INDICATORS, OneHot
+from mcc.learners.boosting.learner import rows_per_effective_row
 from mcc.learners.learner import Learner
+from mcc.learners.problem import Problem
 from mcc.learners.registry import trainer_of
 from mcc.learners.trees.extra import ExtraTreesTrainer
 
 MOST_KERNEL_RIDGE_ROWS = 2500
 MOST_SVM_ROWS = 6000
-FEW_ROWS = 1200
+_FEW_ROWS = 1200
 _WIDE = 300
 _MOST_NUMBERS = 10**7
 """In the table, once its nominal columns are indicators."""
@@ -22,7 +24,7 @@ class Recipe(NamedTuple):
     """The members by name, and how they are weighed."""
 
     members: dict[str, Learner]
-    enough_held_out_rows: int
+    enough_held_out_rows: float
     least_share: float
     """Of the pool's weight. A member with less is dropped."""
 
@@ -78,11 +80,20 @@ def _around_boosting(features: Features, n_classes: int) -> Iterator[tuple[str, 
         yield "svm", _built_in("svm", C=8, gamma=_gamma(features) / 2)
 
 
-def recipe(features: Features, n_classes: int, may_boost: bool = True) -> Recipe:
+def is_built_around_boosting(n_rows: float, n_classes: int) -> bool:
+    """Boosting grows a tree for each class in each round, and is weak if a class has few rows."""
+    return n_rows > max(_FEW_ROWS, 40 * n_classes)
+
+
+def recipe(problem: Problem, may_boost: bool) -> Recipe:
     """Choose members that take bounded time and memory on a table of this shape."""
+    features, n_classes = problem.features, len(problem.counts)
     n_rows, n_columns = features.values.shape
-    # Boosting grows a tree for each class in each round, and is weak where a class has few rows.
-    is_affordable = n_rows * n_classes * max(n_columns, 50) <= 2 * 10**9
-    if may_boost and n_rows > max(FEW_ROWS, 40 * n_classes) and is_affordable:
-        return Recipe(dict(_around_boosting(features, n_classes)), 400, 0.05)
-    return Recipe(dict(_without_boosting(features, n_classes)), 3000, 0)
+    may_boost &= n_rows * n_classes * max(n_columns, 50) <= 2 * 10**9
+    if may_boost and is_built_around_boosting(n_rows, n_classes):
+        enough_rows = 400 * rows_per_effective_row(problem.weights)
+        return Recipe(dict(_around_boosting(features, n_classes)), enough_rows, 0.05)
+    members = dict(_without_boosting(features, n_classes))
+    if may_boost and n_rows >= max(200, 20 * n_classes) and n_columns * n_classes <= 500:
+        members["boosting"] = _built_in("boosting", learning_rate=0.2, patience=10)
+    return Recipe(members, 3000, 0)

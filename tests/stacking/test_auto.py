@@ -14,6 +14,7 @@ import mcc
 from mcc.data.features import Features
 from mcc.data.folds import Folds
 from mcc.learners.base import Query, Trainer
+from mcc.learners.problem import Problem
 from mcc.learners.registry import trainer_of
 from mcc.stacking.auto_library import recipe
 from mcc.stacking.combiners.registry import make_combiner
@@ -121,7 +122,7 @@ def test_with_many_classes_the_pool_beats_each_member():
 
 def member_names(n_rows, n_columns, n_classes, may_boost=True):
     rows = Features.numeric(np.zeros((n_rows, n_columns)))
-    return recipe(rows, n_classes, may_boost).members.keys()
+    return recipe(Problem(rows, np.arange(n_rows) % n_classes, 0), may_boost).members.keys()
 
 
 @pytest.mark.parametrize(

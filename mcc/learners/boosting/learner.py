@@ -45,6 +45,11 @@ class BoostingSettings(Settings):
         return min(self.n_estimators, usual if self.patience else math.inf)
 
 
+def rows_per_effective_row(weights: Floats | None) -> float:
+    """Return how many rows of these weights tell as much as one of equal weights (Kish 1965)."""
+    return 1 if weights is None else float(np.square(weights / weights.mean()).mean())
+
+
 def tree_options(
     settings: BoostingSettings, n_rows: int, n_columns: int, n_classes: int
 ) -> dict[str, Any]:
@@ -77,7 +82,7 @@ class BoostingTrainer(Trainer):
         return 5000 + settings.likely_rounds * (400 + n_fits * (splits + n_rows * n_columns / 250))
 
     @staticmethod
-    def class_factor(settings: BoostingSettings, n_classes: int) -> float:
+    def class_factor(settings: BoostingSettings, n_classes: int, n_rows: int = 0) -> float:
         return 1 if n_classes == 2 else 0.7 * n_classes
 
     @staticmethod
@@ -102,7 +107,8 @@ class BoostingTrainer(Trainer):
         folds = self.splitter.take(rows).folds(labels, seed)
         pairs = [pair for pair in folds if len(pair.train)]
         n_before = np.cumsum([0, *(len(pair.test) for pair in pairs)])[:-1]
-        return Folds(pairs[: np.count_nonzero(n_before < _ENOUGH_HELD_OUT_ROWS)], len(rows))
+        enough_rows = _ENOUGH_HELD_OUT_ROWS * rows_per_effective_row(self.weights[rows])
+        return Folds(pairs[: np.count_nonzero(n_before < enough_rows)], len(rows))
 
     def _grower(self, rows: Ints, labels: Ints, settings: BoostingSettings, seed: int) -> Grower:
         cells = self._binned.cells[rows]
