@@ -73,7 +73,8 @@ def _expectation(figures: Mapping[str, Any], answer: Answer, places: int, where:
             f"The baseline of always naming the largest class scores {baseline:z.{places}f}."
         )
         if not figures["beats_baseline"]:
-            lines.append("No method beats the baseline by more than chance.")
+            subject = "No method beats" if was_chosen else "It does not beat"
+            lines.append(f"{subject} the baseline by more than chance.")
     return lines
 
 

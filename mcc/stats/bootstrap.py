@@ -5,16 +5,20 @@ on the blocks that it drew, and scores it on those that it left out.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 from scipy.stats import rankdata
 
-from mcc.common.arrays import Floats
+from mcc.common.arrays import Floats, Ints
 
 _RESAMPLES = 1000
 _TAIL = 0.025
+_SHARED_LUCK = 1.25
+"""A departure from the paper. Where splits train on each other's test rows, those rows' outcomes
+are correlated, and a mean varies more than resampling shows. This ratio of the two variances left
+the least bias on noise, in other simulations than those of benchmarks/honesty_simulated.py."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,12 @@ class Resampled:
     n_blocks: int
     n_units: int
     """The groups, or else rows, that the blocks hold."""
+    n_splits: int
 
     def only(self, methods: Sequence[int]) -> "Resampled":
         kept = [*methods, -1]
-        tables = self.merits[kept], self.drawn[:, kept], self.left_out[:, kept]
-        return Resampled(*tables, self.n_blocks, self.n_units)
+        drawn, left_out = self.drawn[:, kept], self.left_out[:, kept]
+        return replace(self, merits=self.merits[kept], drawn=drawn, left_out=left_out)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,7 @@ class Expectation:
     expected_high: float = np.nan
     baseline: float = np.nan
     beats_baseline: bool | None = None
-    """Whether the whole interval of its lead over the baseline lies above zero."""
+    """Whether its interval clears the baseline, or that of its paired lead clears zero."""
 
 
 def resample(
@@ -72,8 +77,19 @@ def resample(
             totals = both @ own
             change = merit_of(totals) - merit_of(own.sum(axis=0))
             changes[..., method] += n_repeats * np.where(totals.any(axis=-1), change, 0)
-    drawn, left_out = changes / sum(n_repeats for n_repeats, _ in pools)
-    return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units)
+    n_splits = sum(n_repeats for n_repeats, _ in pools)
+    drawn, left_out = changes / n_splits
+    return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units, n_splits)
+
+
+def _winners(merits: Floats, family_sizes: list[int]) -> Ints:
+    """From (data sets, resamples, methods), each resample's best by mean rank and then by mean."""
+    # Ties fall at random, since the methods' order came from all rows.
+    merits = merits + 1e-10 * np.random.default_rng(0).random(merits.shape)
+    by_family = np.split(merits, np.cumsum(family_sizes)[:-1])
+    ranks = np.sum([rankdata(each.mean(axis=0), axis=1) for each in by_family], axis=0)
+    is_first = ranks == ranks.max(axis=1, keepdims=True)
+    return np.where(is_first, merits.mean(axis=0), -np.inf).argmax(axis=1)
 
 
 def expectation(
@@ -84,29 +100,24 @@ def expectation(
     `sign` turns merits into scores, which stay within `limits`.
     """
     datasets = [each for family in families for each in family]
+    plain = np.array([each.merits for each in datasets])[:, None]
     # A family's sets share rows, so their errors add up as if they moved together.
-    spreads = [np.sqrt(len(family)) for family in families for _ in family]
-    drawn = np.array(
-        [each.merits + s * each.drawn for each, s in zip(datasets, spreads, strict=True)]
-    )
-    left_out = np.mean(
-        [each.merits + s * each.left_out for each, s in zip(datasets, spreads, strict=True)], axis=0
-    )
-    # Ties fall at random: the methods' order came from all rows.
-    drawn = drawn[..., :-1] * (1 + 1e-10 * np.random.default_rng(0).random(drawn.shape)[..., :-1])
-    by_family = np.split(drawn, np.cumsum([len(family) for family in families])[:-1])
-    ranks = sum(rankdata(each.mean(axis=0), axis=1) for each in by_family)
-    means = drawn.mean(axis=0)
-    winners = np.where(ranks == np.max(ranks, axis=1, keepdims=True), means, -np.inf).argmax(axis=1)
-    scores = left_out[np.arange(len(winners)), winners]
-    merits = np.mean([each.merits for each in datasets], axis=0)
-    expected, baseline = min(scores.mean(), merits[:-1].max()), merits[-1]
+    spreads = np.sqrt([len(family) for family in families for _ in family])[:, None, None]
+    drawn = spreads * [each.drawn for each in datasets]
+    left_out = spreads * [each.left_out for each in datasets]
+    luck = np.sqrt([_SHARED_LUCK if each.n_splits > 1 else 1 for each in datasets])[:, None, None]
+    winners = _winners((plain + luck * drawn)[..., :-1], [len(family) for family in families])
+    chosen, merits = (np.arange(len(winners)), winners), plain.mean(axis=(0, 1))
+    corrected = (plain + luck * left_out).mean(axis=0)[chosen].mean()
+    expected, baseline = min(corrected, merits[:-1].max()), merits[-1]
+    unseen = (plain + left_out).mean(axis=0)
+    scores = unseen[chosen] - unseen[chosen].mean() + expected
     n_blocks = sum(min(each.n_blocks for each in family) for family in families)
-    low, high = _interval(scores - scores.mean() + expected, n_blocks)
+    low, high = _interval(scores, n_blocks)
     # The rule of three: 3 in n units may be of a kind that no test row showed, however clean.
     n_units = sum(min(each.n_units for each in family) for family in families)
     low = min(low, expected - min(3 / n_units, 1) * np.fmax(expected - baseline, 0))
-    lead = _interval(scores - left_out[:, -1], n_blocks)[0]
+    lead = max(low - baseline, _interval(scores - unseen[:, -1], n_blocks)[0])
     low, high = sorted(np.clip([sign * low, sign * high], *limits).tolist())
     middle = float(np.clip(sign * expected, low, high))
     beats_baseline = None if np.isnan(baseline) else bool(lead > 1e-12)

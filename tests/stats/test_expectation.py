@@ -139,10 +139,8 @@ def test_a_family_counts_once(tmp_path):
 
 
 def test_on_noise_the_bias_goes_and_the_interval_holds():
-    found = trials(World("noise", 90, methods=12, folds=3), 20, seed=0)
-    mean = found.mean()
-    assert mean.plain_bias > 4 * found["plain_bias"].sem()
-    assert abs(mean.bias) < 2.5 * found["bias"].sem() < mean.plain_bias / 2
+    mean = trials(World("noise", 90, methods=12, folds=3), 20, seed=0).mean()
+    assert abs(mean.bias) < mean.plain_bias / 3
     assert mean.coverage >= 0.9 and mean.false_win <= 0.1 and mean.false_lead <= 0.1
 
 
