@@ -168,7 +168,7 @@ class Trainer:
         return 50 + n_rows * n_columns / 10
 
     @staticmethod
-    def class_factor(settings: Any, n_classes: int) -> float:
+    def class_factor(settings: Any, n_classes: int, n_rows: int) -> float:
         """Return how many times `microseconds` a fit to this many classes takes."""
         return 1
 

@@ -54,7 +54,7 @@ def workload(
         _, sizes, its_fits = table[:, np.unique(table[0], return_index=True)[1]]
         (learner, n_classes), fits_by_size = learners[key], np.bincount(sizes, its_fits)
         n_fits, settings = n_fits + its_fits.sum(), learner.settings
-        factor = learner.trainer.class_factor(settings, n_classes) / 1e6
+        factor = learner.trainer.class_factor(settings, n_classes, int(counts.sum())) / 1e6
         for size in np.flatnonzero(fits_by_size).tolist():
             seconds += (
                 fits_by_size[size]
