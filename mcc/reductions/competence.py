@@ -14,7 +14,7 @@ from scipy.spatial.distance import cdist
 
 from mcc.common.arrays import Floats, Ints
 from mcc.data.features import Features
-from mcc.data.scaling import power_of_two_near
+from mcc.data.scaling import column_ranges, power_of_two_near
 from mcc.learners.base import Scores
 from mcc.reductions.base import Decoder, Reduction, pair_matrix
 from mcc.reductions.training import ScoredTraining
@@ -53,7 +53,7 @@ class Placer:
             for column in np.flatnonzero(rows.n_values)
         ]
         numbers = numbers / units
-        return cls(units, numbers.min(axis=0), np.ptp(numbers, axis=0), value_points)
+        return cls(units, numbers.min(axis=0), column_ranges(numbers), value_points)
 
     def __call__(self, rows: Features) -> Floats:
         numbers, codes = rows.values[:, rows.n_values == 0], rows.values[:, rows.n_values > 0]
