@@ -140,7 +140,7 @@ def _own_features(table: pd.DataFrame, columns: Sequence[Column], notation: Nota
 def _with_gaps_marked(columns: Sequence[Column], values: Floats) -> Iterable[Column]:
     """Give gaps their own category, or an indicator, which columns with the same gaps share."""
     gaps, patterns = np.isnan(values), set()
-    are_partial = gaps.any(axis=0) & ~gaps.all(axis=0)
+    are_partial = np.asarray(gaps.any(axis=0) & ~gaps.all(axis=0))
     for column, its, is_partial in zip(columns, gaps.T, are_partial, strict=True):
         if is_partial and column.categories is not None:
             yield replace(column, fill=float(column.n_codes))

@@ -35,7 +35,7 @@ def draw(seed):
 
 
 def fitted(kind, X, y):
-    few = {"n_estimators": 10} if "n_estimators" in trainer_of(kind).batched else {}
+    few = {"n_estimators": 25} if "n_estimators" in trainer_of(kind).batched else {}
     return build_object(kind, few, UserCode("")).fit(X[:N_TRAINING], y[:N_TRAINING])
 
 

@@ -168,7 +168,7 @@ def test_groups_stay_whole_and_gaps_are_filled_from_the_librarys_rows(tmp_path):
     for split in partition.splits:
         parts = [partition.library, *(partition.held_out[rows] for rows in split)]
         assert sum(len(set(rows // 5)) for rows in parts) == 24
-    filled = partition.library_rows()[1].values[partition.held_out % 7 == 0]
+    filled = partition.library_rows()[1].values[partition.held_out % 7 == 0, 0]
     np.testing.assert_allclose(filled, np.mean(partition.library[partition.library % 7 > 0] ** 2))
 
 
