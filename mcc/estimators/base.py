@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mcc.common.arrays import Floats
 from mcc.common.errors import InputError
+from mcc.common.threads import using_threads
 from mcc.data.folds import DEFAULT_FOLDS, Splitter
 from mcc.data.new_rows.columns import ColumnMatcher
 from mcc.data.schema import Schema
@@ -53,6 +54,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     _keeps_declared_categories = False
 
+    @property
+    def _threads(self) -> int:
+        return joblib.effective_n_jobs(getattr(self, "n_jobs", None))
+
     def _fit(
         self, method: Method, X: Any, y: Any, seed: int, groups: Any = None,
         sample_weight: Any = None,
@@ -73,10 +78,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         if AS_VERSION_1.get():
             schema = Schema.fit(pd.DataFrame(table), self.classes_, declared=True, is_plain=True)
             splitter = replace(splitter, seeks_copies=False)
-        threads = joblib.effective_n_jobs(getattr(self, "n_jobs", None))
         self._predictor, tuning = Predictor.fit(
-            method, schema, table, labels.astype(np.int64), splitter, seed, sample_weight, threads
-        )
+            method, schema, table, labels.astype(np.int64), splitter, seed, sample_weight,
+            self._threads,
+        )  # fmt: skip
         return tuning
 
     def _new_table(self, X: Any) -> Any:
@@ -92,7 +97,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """Return (rows, classes) probabilities, in the order of `classes_`."""
         table = self._new_table(X)
-        return self._predictor.probabilities(table)
+        with using_threads(self._threads):
+            return self._predictor.probabilities(table)
 
     def predict(self, X: Any) -> Any:
         """Return each row's most probable class."""
