@@ -63,7 +63,7 @@ def files(folder: Path) -> None:
 
 def columns(folder: Path) -> None:
     print_header("Columns, in 100 rows", "Fit and save, s")
-    for n_columns in (2500, 5000, 10_000, 20_000):
+    for n_columns in (2500, 5000, 10_000):
         results, _ = study(folder, 100, n_columns, ("c45/multi",))
         start = time.process_time()
         results.fit().save(folder / "model.mcc")
