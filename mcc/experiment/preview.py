@@ -32,19 +32,25 @@ def preview_text(plan: Plan, folder: Path, force: bool) -> str:
             disk += run.disk_bytes * len(due) / len(run.methods)
             rows.append(
                 {"dataset": run.data.dataset.name, "learner": run.learner, **planned.sweep}
-                | {"methods": len(run.methods), "runs": 1, "to do": int(bool(due))}
-                | {"scores to do": len(due), "fits": fits, "seconds": seconds}
+                | {"methods": len(run.methods), "runs": 1, "scores": len(run.methods)}
+                | {
+                    "to do": len(due),
+                    "new": int(len(due) == len(run.methods)),
+                    "fits": fits,
+                    "seconds": seconds,
+                }
             )
-    counted = ["runs", "to do", "scores to do", "fits", "seconds"]
+    counted = ["runs", "scores", "to do", "new", "fits", "seconds"]
     table = pd.DataFrame(rows)
     table = table.groupby([*table.columns.drop(counted)], sort=False, as_index=False).sum()
-    n_runs, n_due, n_scores, fits, seconds = (table[name].sum() for name in counted)
+    n_runs, n_scores, n_due, n_new, fits, seconds = (table[name].sum() for name in counted)
     time = f"{seconds / 60:,.0f} minutes" if seconds > 120 else f"{max(seconds, 1):.0f} s"
-    whole = sum(len(run.methods) for run in runs)
+    work = f"{n_runs:,} runs, {n_new:,} of them still to do"
+    if any(row["to do"] and not row["new"] for row in rows):
+        work = f"{n_runs:,} runs give {n_scores:,} rows of scores, {n_due:,} of them still to do"
     return (
-        f"{table.round(1).to_string(index=False)}\n\n"
-        f"{n_runs:,} runs, {n_due:,} of them still to do, with about {fits:,} fits, into {folder}\n"
-        f"{whole - n_scores:,} of the {whole:,} rows of scores need no work.\n"
+        f"{table.drop(columns='new').round(1).to_string(index=False)}\n\n"
+        f"{work}, with about {fits:,} fits, into {folder}\n"
         f"Roughly {time} of CPU time, which the cores share; {_WORKER_MB + memory / 2**20:,.0f} MB "
         f"of memory for each worker; and {max(disk / 2**20, 1):,.0f} MB on disk.\n"
         "The time can be off by a factor of three, and by more for a learner that is not built in."

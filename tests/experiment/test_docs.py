@@ -7,6 +7,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pandas as pd
@@ -66,8 +67,10 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, project, monkeypatc
             run_command(project, ["run", config if "name" in keys else project.write(**keys)])
         for line in body.splitlines() if language == "sh" else ():
             program, *words = shlex.split(line, comments=True)
-            assert program == "mcc"
-            run_command(project, words)
+            if program == "mcc":
+                run_command(project, words)
+            elif program != "pdflatex" or shutil.which(program):
+                subprocess.run([program, *words], check=True, stdin=subprocess.DEVNULL)
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         linked = (page.parent / target) if target else page
         assert linked.exists()

@@ -67,16 +67,13 @@ def test_the_code_is_as_it_ran_and_the_data_only_named(study):
         assert score == pytest.approx(expected.loc[which, "accuracy"])
 
 
-@pytest.mark.parametrize(
-    ("file", "words"), [("axis.txt", "axis.txt"), ("wine.csv", "rows of wine")]
-)
-def test_a_study_whose_files_changed_is_refused(study, file, words):
-    path = study.folder / file
-    path.write_text(path.read_text().replace("2", "1"))
+def test_a_study_whose_files_changed_is_refused(study):
+    for path in (study.folder / "axis.txt", study.folder / "wine.csv"):
+        path.write_text(path.read_text().replace("2", "1"))
     result = study.cli("export", study.out, "--out", study.folder / "shared")
     assert result.exit_code == 2
-    assert f"{words} changed" in result.stderr
-    assert not list(study.folder.glob("*shared*")) + list(study.folder.glob(".mcc*"))
+    assert "axis.txt and the rows of wine changed" in result.stderr
+    assert not [*study.folder.glob("shared"), *study.folder.glob(".mcc*")]
 
 
 def test_with_its_data_a_folder_can_move_even_for_tables_in_memory_and_stacking(project):

@@ -54,5 +54,4 @@ def test_a_dry_run_counts_only_what_is_not_stored(project):
     project.run(reductions=["vpc"])
     assert "0 of them still to do, with about 0 fits" in counted("vpc")
     assert "about 0 fits" in counted("vpc", "wlw")
-    assert "about 6 fits" in counted("vpc", "ova")
-    assert "2 of the 4 rows of scores need no work" in counted("vpc", "ova")
+    assert "4 rows of scores, 2 of them still to do, with about 6 fits" in counted("vpc", "ova")

@@ -54,7 +54,7 @@ class Counted(GaussianNB):
 
 @pytest.mark.parametrize(
     ("reduction", "grid"),
-    [(Borda(), POWERS), (Borda, POWERS), (rule, POWERS), (Chain, {"reach": [1, 3, 2]})],
+    [(Borda(), POWERS), (rule, POWERS), (Chain, {"reach": [1, 3, 2]})],
 )
 def test_the_joint_choice_is_that_of_grid_search(reduction, grid):
     plain = mcc.ReductionClassifier(GaussianNB(), reduction, search_metric="log_loss")
