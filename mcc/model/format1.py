@@ -11,6 +11,7 @@ from contextvars import copy_context
 import numpy as np
 import pandas as pd
 
+from mcc.common import limits
 from mcc.common.errors import notice
 from mcc.common.threads import using_threads
 from mcc.config.migration import migrated
@@ -38,6 +39,7 @@ def _notation(X: pd.DataFrame, y: pd.Series) -> Notation:
     unnamed = []
     if all(places[:-1]):
         known = [int(each[1]) for each in places if each]
+        limits.COLUMNS.check(max(known), "The model")
         unnamed = [f"column{n}" for n in range(min(1, *known), max(known) + 1)]
         unnamed += [] if places[-1] else [str(y.name)]
     return Notation(numbers=numbers, target=str(y.name), unnamed=unnamed)

@@ -128,9 +128,9 @@ def _report_doubts(inputs: Inputs, config: dict[str, Any], code: UserCode) -> No
 
 def _search_lines(tuning: Tuning) -> list[str]:
     """Say what the search on all rows chose, as far as all subproblems share it."""
-    first, *others = tuning.tally()
-    is_shared = tuning.selected.validation is not None and not others
-    chosen = (first["params"] if is_shared else {}) | tuning.reduction_params
+    tally = tuning.tally()
+    is_shared = tuning.selected.validation is not None and len(tally) == 1
+    chosen = (tally[0]["params"] if is_shared else {}) | tuning.reduction_params
     settings = listed([f"{name}={value}" for name, value in chosen.items()])
     return [f"Its search chose {settings}."] if chosen else []
 
