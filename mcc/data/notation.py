@@ -14,7 +14,7 @@ from mcc.common.prose import listed, shortened
 from mcc.data.dates import DateFormat, seconds_of
 from mcc.data.formats.delimited.columns import typed_column
 from mcc.data.formats.numerals import MISSING_NUMBERS, NumberFormat, is_number, unit_sign
-from mcc.data.formats.table import RawColumn, as_floats, distinct_texts, holds_numbers
+from mcc.data.formats.table import RawColumn, as_floats, distinct_texts, holds_numbers, holds_text
 from mcc.data.kinds import has_many_values
 
 Place = Callable[[int], str]
@@ -56,7 +56,7 @@ class Notation:
         for place, (name, dtype) in enumerate(zip(map(str, table), table.dtypes, strict=True)):
             if types.is_datetime64_any_dtype(dtype):
                 dates[name] = DateFormat(order)
-            elif dtype.kind == "O" and not holds_numbers(column := table.iloc[:, place]):
+            elif dtype.kind in "OSU" and holds_text(column := table.iloc[:, place]):
                 codes, texts = distinct_texts(column)
                 if found := DateFormat.of(texts, order):
                     dates[name] = found

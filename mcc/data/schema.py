@@ -12,15 +12,11 @@ from mcc.common.arrays import Floats, Ints, require
 from mcc.common.errors import notice
 from mcc.data.dates import calendar_parts
 from mcc.data.features import UNSEEN, Features
-from mcc.data.formats.table import distinct_texts, distinct_values
+from mcc.data.formats.table import distinct_texts, distinct_values, holds_text
 from mcc.data.kinds import has_many_values, kind_of_texts
 from mcc.data.matching import Value, places_among, plain
 from mcc.data.notation import Notation
 from mcc.data.words import FEWEST_ROWS, Words
-
-
-def _holds_no_text(column: pd.Series) -> bool:
-    return column.dtype == object and not any(isinstance(value, str) for value in column)
 
 
 def _categories(column: pd.Series, declared: bool) -> list[Value]:
@@ -179,7 +175,7 @@ class Schema:
         columns = []
         for place, (name, dtype) in enumerate(zip(names, table.dtypes, strict=True)):
             is_written = name in notation.dates or (name in notation.numbers and not is_plain)
-            if dtype.kind not in "OSU" or is_written or _holds_no_text(table.iloc[:, place]):
+            if dtype.kind not in "OSU" or is_written or not holds_text(table.iloc[:, place]):
                 columns.append(Column(name, None))
             elif is_plain:
                 columns.append(Column(name, _categories(table.iloc[:, place], declared)))

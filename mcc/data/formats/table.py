@@ -1,5 +1,6 @@
 """The columns that readers build, and how a column is found by its name."""
 
+import datetime
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -116,6 +117,12 @@ def holds_numbers(column: pd.Series) -> bool:
         return True
     numeric = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
     return types.infer_dtype(column.dropna()) in numeric
+
+
+def holds_text(column: pd.Series) -> bool:
+    """Say whether a column of no numeric type has anything that is read as text, such as a date."""
+    texts = str, bytes, datetime.date, datetime.time
+    return column.dtype != object or any(isinstance(value, texts) for value in column)
 
 
 def as_floats(column: pd.Series) -> Floats:
