@@ -28,7 +28,7 @@ class HeldOut(NamedTuple):
     """From 0. The predictions of one row, or of one subject, share a number."""
 
     def take(self, rows: Bools) -> "HeldOut":
-        return HeldOut(*(each[rows] for each in self))
+        return HeldOut(self.probabilities[rows], self.labels[rows], self.units[rows])
 
     def log_losses(self, probabilities: Floats) -> Floats:
         own = probabilities[np.arange(len(self.labels)), self.labels]

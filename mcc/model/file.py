@@ -99,7 +99,7 @@ def _checksum(stored: StoredPredictor) -> str:
     """A zip's own sums are made anew by any tool that repacks it, whatever befell the members."""
     total = hashlib.sha256(json.dumps(stored.nodes, sort_keys=True).encode())
     for array in stored.arrays:
-        total.update(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).ravel())
+        total.update(array.astype(array.dtype.newbyteorder("<"), copy=False).ravel().data)
     total.update(b"".join(stored.pickles))
     return total.hexdigest()
 

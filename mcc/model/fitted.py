@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.metrics import accuracy_score
+from sklearn.utils import Tags, column_or_1d
 
 from mcc.common.arrays import Floats, Ints, require
 from mcc.common.atomic import write_atomically
@@ -17,7 +18,7 @@ from mcc.common.errors import InputError, in_pythons_terms
 from mcc.common.prose import listed
 from mcc.data.new_rows.blocks import block_rows
 from mcc.data.new_rows.columns import Block, ColumnMatcher
-from mcc.data.sources.memory import as_frame
+from mcc.data.sources.memory import as_frame, check_aligned
 from mcc.model.file import About, Contents, check_is_replaceable, model_bytes
 from mcc.model.refusal import as_refusal
 from mcc.predictor.predictor import Predictor
@@ -77,6 +78,13 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """Return (rows, classes) probabilities, in the order of `classes_`."""
         return self._predict(self._features(X))[1]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. Labels match as in a file, so the number 1 is the class "1"."""
+        check_aligned(X, y=y, sample_weight=sample_weight)
+        labels = self._predictor.schema.labels(pd.Series(column_or_1d(np.asarray(y, object))))
+        predicted = self._order[self._predict(self._features(X))[0]]
+        return float(accuracy_score(labels, predicted, sample_weight=sample_weight))
 
     def _file_contents(self) -> Contents:
         if isinstance(self._contents, InputError):

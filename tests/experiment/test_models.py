@@ -389,6 +389,7 @@ def test_an_overconfident_winner_is_calibrated_and_keeps_its_labels(project):
     X, model = rows[["a", "b"]], loaded(project)
     plain = mcc.NeighborsClassifier().fit(X[:400], y[:400]).predict(X[400:])
     assert list(model.predict(X[400:])) == list(plain.astype(str))
+    assert model.score(X[400:], y[400:]) == (plain == y[400:]).mean()
     sure = model.predict_proba(X[400:]).max(axis=1).mean()
     assert sure == pytest.approx((plain == y[400:]).mean(), abs=0.06)
 
