@@ -155,8 +155,9 @@ class Splitter:
         if self.times is not None:
             periods = reversed(consecutive_periods(self.times, self.cv))
             sides = (period.sides(self.times, self.groups, rng) for period in periods)
-            pairs = [Split(*map(np.flatnonzero, each)) for each in sides if all(map(np.any, each))]
-            if pairs:
+            # A class that is yet to come would teach a calibrator what the final model never does.
+            known = ((train, test & np.isin(labels, labels[train])) for train, test in sides)
+            if pairs := [Split(*map(np.flatnonzero, each)) for each in known if each[1].any()]:
                 return Folds(pairs, len(labels))
         return Folds.numbered(deal(labels, self.groups, self.cv, rng))
 
