@@ -75,7 +75,7 @@ class Neighbours(Model):
         points = query.features.values
         require(points.shape[1] == len(self.n_values))
         result = np.empty((len(points), self.n_classes))
-        key = ("neighbours", self.digest, self.rows.tobytes(), self.k)
+        key = (self.digest, len(self.values), self.rows.dtype, self.rows.tobytes(), self.k)
         search = partial(self._search, points)
         # Only subproblems with most of the rows have the same ones, and could share their lists.
         is_common = 2 * len(self.rows) > len(self.values)
