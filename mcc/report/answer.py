@@ -120,7 +120,7 @@ def _best_table(rows: pd.DataFrame, answer: Answer, places: int) -> Table:
         "Score": _numbers(rows["score"], places),
     }
     if rows["expected"].notna().any():
-        text += ", what to expect of that method on new rows, and the largest class's score"
+        text += ", what to expect of that method on new rows, and the baseline"
         columns["Expected"] = _numbers(rows["expected"], places)
         columns["95% interval"] = [
             "" if pd.isna(row["expected"]) else _interval(row, places)

@@ -22,8 +22,8 @@ def unescaped(source: str, formulas: Sequence[str], escape: Callable[[str], str]
 
 
 @cache
-def formula_image(formula: str) -> str:
-    """Return a data URL of the formula, or nothing if matplotlib cannot set it."""
+def formula_image(formula: str) -> tuple[str, float] | None:
+    """Return a data URL and the points that it hangs below the line, if matplotlib can set it."""
     import matplotlib.style
     from matplotlib.mathtext import math_to_image
 
@@ -31,8 +31,8 @@ def formula_image(formula: str) -> str:
     style = {"svg.hashsalt": "mcc", "savefig.transparent": True, "font.size": 11}
     try:
         with matplotlib.style.context(["default", style]):
-            math_to_image(formula, svg, format="svg")
+            depth = math_to_image(formula, svg, format="svg")
     except ValueError:
-        return ""
+        return None
     undated = re.sub(rb"<metadata>.*?</metadata>", b"", svg.getvalue(), flags=re.DOTALL)
-    return f"data:image/svg+xml;base64,{base64.b64encode(undated).decode()}"
+    return f"data:image/svg+xml;base64,{base64.b64encode(undated).decode()}", depth

@@ -158,7 +158,8 @@ def _dataset_row(
         methods["_seconds"],
         options.test_fraction or everyone.test_fraction(dataset),
     )
-    cheapest = _cheapest(merits, best, seconds, fraction, options.alpha)
+    is_cost = experiment.style.old_name(everyone.metric) in COSTS
+    cheapest = None if is_cost else _cheapest(merits, best, seconds, fraction, options.alpha)
     return {
         "dataset": dataset,
         "method": best,

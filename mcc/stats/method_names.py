@@ -66,5 +66,5 @@ def check_method_names(experiments: Sequence[Experiment], style: Style) -> None:
     ):
         for name in names:
             if name not in others and not any(_matching(name, methods) for methods in every):
-                what, hint = " or metric" * bool(others), suggest(name, [*known, *others])
-                raise InputError(f"{option}: no method{what} is named '{name}'. {hint}")
+                nor, hint = ", and no metric" * bool(others), suggest(name, [*known, *others])
+                raise InputError(f"{option}: no method is named '{name}'{nor}. {hint}")

@@ -127,7 +127,7 @@ def test_a_long_sweep_is_a_curve_and_not_a_section_for_each_value(tmp_path):
 
 
 def test_a_table_of_scores_gets_a_report_beside_it_and_leading_sections_come_first(tmp_path):
-    (tmp_path / "mine.csv").write_text("dataset,a,b\nx,1,2\ny,2,4\n")
+    (tmp_path / "mine.csv").write_text("dataset,a,b\nx,0.6,0.7\ny,0.7,0.9\n")
     page = write_report(tmp_path / "mine.csv", [Section("Claims", [Paragraph("All hold.")])])
     assert page == tmp_path / "mine-report" / "index.html"
     assert re.findall("<h2>(.*)</h2>", page.read_text("utf-8"))[:2] == ["Claims", "Summary"]

@@ -67,11 +67,13 @@ def test_sums_over_blocks_follow_each_metric(name):
     rng, metric = np.random.default_rng(0), METRICS[name]
     labels, blocks = rng.choice(3, 600, p=[0.6, 0.3, 0.1]), rng.integers(20, size=600)
     chances = rng.dirichlet(np.ones(3), 600) * 0.9 + 0.1 * np.eye(3)[labels]
-    rows, kept = Predictions(labels, chances.argmax(axis=1), chances.round(1)), np.arange(20) > 6
-    change = metric(*(each[kept[blocks]] for each in rows)) - metric(*rows)
-    for form, error in ((additive_form(name, metric), 0.05), (JACKKNIFE, 0.2)):
+    rows = Predictions(labels, chances.argmax(axis=1), chances.round(1))
+    kept = rng.random((30, 20)) < 0.7
+    exact = [metric(*(each[own[blocks]] for each in rows)) - metric(*rows) for own in kept]
+    for form in (additive_form(name, metric), JACKKNIFE):
         sums = form.sums(metric, rows, blocks, 20)
-        assert form.score(kept @ sums) - form.score(sums.sum(0)) == pytest.approx(change, rel=error)
+        changes = form.score(kept @ sums) - form.score(sums.sum(axis=0))
+        assert np.std(changes - exact) < 0.25 * np.std(exact)
 
 
 def test_copies_of_a_row_in_one_group_do_not_narrow_the_interval(folder):

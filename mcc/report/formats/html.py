@@ -13,9 +13,8 @@ from mcc.report.formulas import formula_image, with_formulas
 
 
 def _image(formula: str) -> str:
-    url = formula_image(formula)
-    tag = Markup('<img src="{}" alt="{}" style="vertical-align: middle">')
-    return tag.format(url, formula) if url else escape(formula)
+    tag = Markup('<img src="{}" style="vertical-align: -{:.1f}pt" alt="{}">')
+    return tag.format(*image, formula) if (image := formula_image(formula)) else escape(formula)
 
 
 def _typeset(formulas: Sequence[str], value: Any) -> Any:
