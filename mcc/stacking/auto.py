@@ -1,5 +1,8 @@
 """The learner `auto`: a log-linear pool of a small, varied library."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from mcc.common.arrays import Ints
@@ -66,4 +69,8 @@ class AutoTrainer(Trainer):
         folds = _needed_folds(problem, recipe.enough_held_out_rows)
         pool = make_combiner("log-linear", {})
         stack = Stack.fit(members, pool, problem, folds, self.threads, recipe.least_share)
+        if problem.splitter.times is not None:
+            # Intercepts fit how the classes' shares changed in the past, which does not go on.
+            blend: Any = stack.combination
+            stack = replace(stack, combination=replace(blend, intercepts=0 * blend.intercepts))
         return for_all_classes(stack, present, n_classes)
