@@ -90,7 +90,7 @@ class Package:
     @property
     def pin(self) -> str | None:
         """For a released library, its line in a requirements file."""
-        return self._release and f"{self._release.name}=={self._release.version}"
+        return f"{self._release.name}=={self._release.version}" if self._release else None
 
     def files(self) -> dict[str, Path]:
         files = {place.name: place for place in self._places if place.is_file()}

@@ -15,7 +15,7 @@ from mcc.common.identity import digest
 
 _NOT_THE_USERS = (
     "/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share",
-    sysconfig.get_path("stdlib"), Path(__file__).parents[1],
+    sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]),
 )  # fmt: skip
 _OF_LIBRARIES = ("site-packages", "dist-packages", ".dist-info", ".egg-info", ".nbi", ".nbc")
 
@@ -58,20 +58,21 @@ _WATCHERS: list[Seen] = []
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _WATCHERS or event not in ("open", "os.listdir", "os.scandir"):
+    if not _WATCHERS or event not in ("open", "os.listdir", "os.scandir", "os.rename"):
         return
-    is_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
-    if is_import or not isinstance(arguments[0], str | bytes | os.PathLike):
+    is_renamed = event == "os.rename"  # As a cache does to put its file in place.
+    name, caller = arguments[is_renamed], sys._getframe(1).f_code.co_filename
+    if caller.startswith("<frozen importlib") or not isinstance(name, str | bytes | os.PathLike):
         return
-    path = Path(os.path.abspath(os.fsdecode(arguments[0])))  # noqa: PTH100
+    path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
     if (
         str(path) in sys.path
-        or any(map(path.is_relative_to, _NOT_THE_USERS))
+        or any(path.is_relative_to(each) for each in _NOT_THE_USERS)
         or any(part.endswith(_OF_LIBRARIES) for part in path.parts)
     ):
         return
     for seen in _WATCHERS:
-        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+        if is_renamed or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
             seen.written.add(path)
         elif path not in seen.read and (path.is_file() or path.is_dir() or not path.exists()):
             seen.read[path] = ""  # Taking its key opens it again.

@@ -12,13 +12,13 @@ from typing import Any
 
 import mcc
 from mcc.common.errors import InputError, notice
+from mcc.common.spreadsheet import csv_text
 from mcc.data.families import families
 from mcc.experiment.plan import Plan, PlannedRun
 from mcc.experiment.study import MethodId
 from mcc.experiment.workers.job import reason_for
 from mcc.results.folder import FORMAT, IDENTITY_COLUMNS, INDEX, MANIFEST, SCORES, UNFINISHED
 from mcc.results.record import EFFORTS, Outcome, Record
-from mcc.results.spreadsheet import csv_text
 from mcc.results.store import ResultStore
 from mcc.selection.strategies import is_oracle
 
