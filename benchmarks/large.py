@@ -5,6 +5,7 @@ from typing import Any
 
 from measure import print_header, print_row, usage_apart
 from sklearn.datasets import make_classification
+from sklearn.preprocessing import minmax_scale
 
 import mcc
 
@@ -12,6 +13,7 @@ import mcc
 def table(n_rows: int) -> tuple[Any, Any, Any, Any]:
     """Return training rows and labels, and those of 5,000 queries."""
     X, y = make_classification(n_rows + 5000, 20, n_informative=12, n_classes=10, random_state=0)
+    X = minmax_scale(X)  # As `knn` does, so that its peer finds the same neighbours.
     return X[:n_rows], y[:n_rows], X[n_rows:], y[n_rows:]
 
 
