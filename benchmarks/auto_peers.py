@@ -2,6 +2,7 @@
 
     python benchmarks/auto_peers.py splits FOLDER     # for peers/fit.py
     python benchmarks/auto_peers.py scores FOLDER     # FOLDER/scores.csv, and the table
+    python benchmarks/auto_peers.py rescore RESULTS   # new scores of auto, beside the stored peers'
     python benchmarks/auto_peers.py members           # the pool and its members at 100 classes
     python benchmarks/auto_peers.py table results/reference/beyond-auto-peers.csv
 
@@ -27,6 +28,7 @@ from mcc.stats.compare import compare
 from mcc.stats.corrections import holm
 from mcc.stats.panels import Panel
 
+PUBLISHED = Path(__file__).parents[1] / "results/reference/beyond-auto-peers.csv"
 PEERS = ("autogluon", "catboost")
 SIGNS = {"accuracy": 1, "brier": -1, "log_loss": -1, "calibration_error": -1}
 
@@ -84,6 +86,18 @@ def write_scores(folder):
     print_comparison(folder / "scores.csv")
 
 
+def rescore(results):
+    """Replace auto's rows of the published scores. The peers need not be fitted again."""
+    rows = [
+        {"dataset": run.dataset, "repeat": run.repeat, "method": run.learner}
+        | measured(run.record.labels, run.methods["multi", "none"])
+        for run in stored_runs(results)
+    ]
+    scores = pd.concat([pd.read_csv(PUBLISHED).query("method != 'auto'"), pd.DataFrame(rows)])
+    scores.sort_values(["dataset", "repeat", "method"]).round(5).to_csv(PUBLISHED, index=False)
+    print_comparison(PUBLISHED)
+
+
 def print_comparison(path):
     """Print each mean, with the sets that auto wins and loses against it, and Holm's p."""
     means = as_means(pd.read_csv(path))
@@ -106,8 +120,8 @@ def print_members():
     for run, task in splits():
         if run.n_classes >= 100:
             pool = AutoTrainer(task.train).fit(task.labels, run.n_classes, {}, seed=0)
-            names, rows = ["pool", *(each.name for each in pool.members)], []
-            for name, model in zip(names, [pool, *pool.stack.models], strict=True):
+            names, rows = ["pool", *pool.settings], []
+            for name, model in zip(names, [pool, *pool.models], strict=True):
                 p = model.probabilities(Query(task.test))
                 scores = measured(task.record.labels, Outcome(p.argmax(axis=1), p, {"seconds": 0}))
                 rows.append([name, f"{scores['brier']:.3f}"])
@@ -118,6 +132,7 @@ if __name__ == "__main__":
     steps = {
         "splits": write_splits,
         "scores": write_scores,
+        "rescore": rescore,
         "table": print_comparison,
         "members": print_members,
     }

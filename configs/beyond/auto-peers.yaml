@@ -22,8 +22,8 @@ datasets:
   - builtin:nested-spheres
   - builtin:wine
   - builtin:xor
-prepare: {max_rows: 1500}    # 1,000 to train on
-splits: {repeats: 1}
+prepare: {max_rows: 1500, columns: plain}    # 1,000 to train on
+splits: {repeats: 1, copies: apart}
 metrics: [accuracy, rectified_brier, log_loss]
 learners:
   auto: {kind: auto}

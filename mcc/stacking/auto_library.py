@@ -89,7 +89,7 @@ def recipe(problem: Problem, may_boost: bool) -> Recipe:
     """Choose members that take bounded time and memory on a table of this shape."""
     features, n_classes = problem.features, len(problem.counts)
     n_rows, n_columns = features.values.shape
-    may_boost &= n_rows * n_classes * max(n_columns, 50) <= 2 * 10**9
+    may_boost &= n_rows * n_classes * max(n_columns, 50) <= 5 * 10**8
     if may_boost and is_built_around_boosting(n_rows, n_classes):
         enough_rows = 400 * rows_per_effective_row(problem.weights)
         return Recipe(dict(_around_boosting(features, n_classes)), enough_rows, 0.05)
