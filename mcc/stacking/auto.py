@@ -54,7 +54,7 @@ class AutoTrainer(Trainer):
         return 100_000 + trees + svms + ridges
 
     @staticmethod
-    def class_factor(settings: AutoSettings, n_classes: int, n_rows: int = 0) -> float:
+    def class_factor(settings: AutoSettings, n_classes: int, n_rows: int) -> float:
         if settings.boosting and auto_library.is_built_around_boosting(n_rows, n_classes):
             return max(n_classes / 3, 1)
         return 1 + min(n_classes, 100) / 40

@@ -82,7 +82,7 @@ class BoostingTrainer(Trainer):
         return 5000 + settings.likely_rounds * (400 + n_fits * (splits + n_rows * n_columns / 250))
 
     @staticmethod
-    def class_factor(settings: BoostingSettings, n_classes: int, n_rows: int = 0) -> float:
+    def class_factor(settings: BoostingSettings, n_classes: int, n_rows: int) -> float:
         return 1 if n_classes == 2 else 0.7 * n_classes
 
     @staticmethod
