@@ -40,12 +40,16 @@ def command(
 
     MODEL is a file of `mcc fit`. If FILE has labels, the score is printed too.
     """
+    import joblib
+
     from mcc.common.atomic import write_atomically
+    from mcc.common.threads import using_threads
     from mcc.model.labelling import Labeller
     from mcc.model.loading import load_model
 
     if out and out.exists():
         _check_is_replaceable(out, model, file, force)
+    click.get_current_context().with_resource(using_threads(joblib.cpu_count()))
     labeller = Labeller(load_model(model, trust), file, probabilities, keep)
     if out:
         write_atomically(out, "".join(labeller.csv_blocks(encoding)))
