@@ -47,6 +47,7 @@ def cell(monkeypatch):
     return run
 
 
+@pytest.mark.filterwarnings("ignore:.*results of other code")
 def test_the_key_follows_the_source_and_the_globals_that_it_uses(cell, project):
     def run(text):
         tuned = {"kind": cell(text).Borda, "search": {"power": [1, 2]}}
