@@ -1,7 +1,6 @@
 """What `mcc stats` prints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from mcc.report.answer import answer_blocks, too_few_datasets
@@ -49,6 +48,16 @@ def _full_blocks(analysis: Analysis, with_answer: bool) -> list[Block]:
     ]
 
 
+def _with_details_folded(blocks: list[Block], analysis: Analysis) -> list[Block]:
+    means = [table for m in analysis.metrics for table in short_summary(analysis.panels_of(m))]
+    details = [
+        Section(f"Scores and tests of {each.title}", each.blocks, folded=True)
+        for each in blocks
+        if isinstance(each, Section)
+    ]
+    return [*(each for each in blocks if not isinstance(each, Section)), *means, *details]
+
+
 def statistics_text(
     paths: Sequence[Path], options: Options, output_format: str, full: bool = False
 ) -> str:
@@ -68,8 +77,7 @@ def analyses_text(
         # LaTeX is for a paper, whose author writes the answer.
         blocks = brief_blocks(each) if is_brief else _full_blocks(each, output_format != "latex")
         if output_format == "html":
-            blocks = [replace(b, folded=True) if isinstance(b, Section) else b for b in blocks]
-            blocks += [table for m in each.metrics for table in short_summary(each.panels_of(m))]
+            blocks = _with_details_folded(blocks, each)
         if each.reading:
             blocks.insert(0, Paragraph(each.reading))
         if one_metric and (others := list(each.experiment.metrics)[1:]):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,7 @@ def _curve_figures(
         for dataset, rows in numbers.groupby("dataset", sort=False)
     }
     metric, opening = along[0].metric, f"{title}: " if title else ""
-    style = {"x_label": key.rpartition(".")[2], "log_x": log_x, "x_names": names}
+    style: dict[str, Any] = {"x_label": key.rpartition(".")[2], "log_x": log_x, "x_names": names}
     band = f" A band is the corrected t test's {100 * (1 - alpha):.3g}% interval, over the repeats."
     band *= bool(numbers["low"].notna().any())
     over = f"the {counted(len(shared), 'data set')} that every value has"
