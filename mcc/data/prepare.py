@@ -138,11 +138,12 @@ def _deduplicated(dataset: Dataset) -> Dataset:
 
 
 def fit_schema(dataset: Dataset, settings: Prepare, train: Ints | slice = slice(None)) -> Schema:
-    """Fit to the training rows. `before-split` takes all rows and all declared categories."""
+    """Fit to the training rows, or all for `before-split`. It and `plain` keep all categories."""
     sees_all = settings.impute == "before-split"
     table = dataset.X if sees_all else dataset.X.iloc[train]
     is_plain = settings.columns == "plain"
-    return Schema.fit(table, dataset.y.cat.categories, sees_all, dataset.notation, is_plain)
+    declared = sees_all or is_plain
+    return Schema.fit(table, dataset.y.cat.categories, declared, dataset.notation, is_plain)
 
 
 def schema_key(dataset: Dataset, settings: Prepare) -> str:
