@@ -62,8 +62,7 @@ class AutoTrainer(Trainer):
     @staticmethod
     def model_bytes(settings: AutoSettings, n_rows: Ints, n_rarer: Ints) -> Ints:
         """Mostly the forests'."""
-        n_trees = 40 if settings.boosting else 200
-        return 10**6 + 24 * n_trees * n_rarer
+        return 10**6 + 24 * (40 if settings.boosting else 200) * n_rarer
 
     def fit(self, labels: Ints, n_classes: int, params: Params, seed: int) -> Model:
         problem, present = self.problem_of(np.where(self.weights > 0, labels, LEFT_OUT), seed)

@@ -18,7 +18,6 @@ from mcc.learners.boosting.conversion import converted
 from mcc.learners.boosting.rounds import Grower
 
 _ENOUGH_HELD_OUT_ROWS = 50
-_USUAL_ROUNDS = 100
 _CELLS_FOR_A_THREAD = 20_000
 
 Share = Annotated[Positive, Field(le=1, description="a number above 0, and at most 1")]
@@ -39,9 +38,9 @@ class BoostingSettings(Settings):
     def leaves(self, n_rows: float) -> int:
         return self.max_leaves or min(max(int(n_rows**0.5 / 2), 4), 64)
 
-    @property
-    def likely_rounds(self) -> float:
-        usual = _USUAL_ROUNDS * 0.1 / self.learning_rate
+    def likely_rounds(self, n_rows: float) -> float:
+        """For estimates. On real tables it is mostly within a factor of three."""
+        usual = max(0.6 * n_rows ** (1 / 3), 5) / self.learning_rate
         return min(self.n_estimators, usual if self.patience else math.inf)
 
 
@@ -79,7 +78,8 @@ class BoostingTrainer(Trainer):
     def microseconds(settings: BoostingSettings, n_rows: float, n_columns: int) -> float:
         n_fits = 1 + (min(-(-5 * _ENOUGH_HELD_OUT_ROWS // n_rows), 5) if settings.patience else 0)
         splits = settings.leaves(n_rows) * (15 + n_columns * min(n_rows, 255) / 250)
-        return 5000 + settings.likely_rounds * (400 + n_fits * (splits + n_rows * n_columns / 250))
+        a_round = 800 + n_fits * (splits + n_rows * n_columns / 250)
+        return 5000 + settings.likely_rounds(n_rows) * a_round
 
     @staticmethod
     def class_factor(settings: BoostingSettings, n_classes: int, n_rows: int) -> float:
@@ -87,13 +87,14 @@ class BoostingTrainer(Trainer):
 
     @staticmethod
     def model_bytes(settings: BoostingSettings, n_rows: Ints, n_rarer: Ints) -> Ints:
-        leaves = np.minimum(settings.leaves(n_rows.max(initial=0)), 1 + n_rarer)
-        return 2000 + int(2 * settings.likely_rounds) * leaves * 40
+        most_rows = n_rows.max(initial=0)
+        leaves = np.minimum(settings.leaves(most_rows), 1 + n_rarer)
+        return 2000 + int(settings.likely_rounds(most_rows)) * leaves * 40
 
     @staticmethod
     def working_bytes(settings: BoostingSettings, n_rows: int) -> float:
         """For each row's gradients and predictions, and for XGBoost's trees with their JSON."""
-        return 70 * n_rows + 2 * settings.likely_rounds * settings.leaves(n_rows) * 400
+        return 70 * n_rows + settings.likely_rounds(n_rows) * settings.leaves(n_rows) * 400
 
     @staticmethod
     def memory_factor(n_classes: int) -> float:
