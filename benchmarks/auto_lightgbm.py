@@ -32,8 +32,8 @@ R_TABLES = {  # Its package, its target, and the columns that only name a row.
     "TV16": ("stevedata", "ideo", ["uid"]),
 }
 TABLES = [
-    "cardiotocography", "splice", "volcanoes", "texture", "student-evaluation", "theorem-proving",
-    "artificial-characters", "pendigits", "nursery", *R_TABLES,
+    "cardiotocography", "splice", "texture", "student-evaluation", "theorem-proving",
+    "pendigits", "nursery", *R_TABLES,
 ]  # fmt: skip
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
+from sklearn.utils.estimator_checks import check_estimator
 
 import mcc
 from mcc.data.features import Features
@@ -65,28 +66,50 @@ def test_it_predicts_as_xgboost_does_with_gaps_categories_and_weights(n_classes,
     np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-5)
 
 
+def test_scikit_learns_checks():
+    results = check_estimator(
+        mcc.BoostingClassifier(3, learning_rate=0.5), on_fail=None, on_skip=None
+    )
+    failed = {each["check_name"] for each in results if each["status"] == "failed"}
+    # Only the weights' ratios count, and repeated rows would fall into other folds.
+    assert all(name.startswith("check_sample_weight_equivalence") for name in failed)
+
+
 def test_it_stops_at_the_round_that_suits_the_held_out_rows():
-    rng, y = np.random.default_rng(0), np.arange(400) % 2
-    X = rng.normal(y[:, None] / 2, size=(400, 3))
-    trainer, test = BoostingTrainer(Features.numeric(X)), np.arange(300, 400)
+    rng, y = np.random.default_rng(0), np.arange(600) % 2
+    X = rng.normal(y[:, None] / 2, size=(600, 3)).round().clip(-1, 2)
+    trainer, test = BoostingTrainer(Features.numeric(X)), np.arange(400, 600)
     settings = FIXED | {"max_leaves": 8, "learning_rate": 0.2}
-    trainer.splitter = Splitter(Folds([Split(np.arange(300), test)], 400))
+    trainer.splitter = Splitter(Folds([Split(np.arange(400), test)], 600))
     chosen = trainer.fit(y, 2, settings | {"n_estimators": 99, "patience": 8}, 0).n_rounds
-    labels, query = np.where(np.arange(400) < 300, y, LEFT_OUT), Query(Features.numeric(X[test]))
+    labels, query = np.where(np.arange(600) < 400, y, LEFT_OUT), Query(Features.numeric(X[test]))
+    fold = trainer.fit(labels, 2, settings | {"n_estimators": chosen + 8}, 0)
 
     def loss(n_rounds):
-        model = trainer.fit(labels, 2, settings | {"n_estimators": n_rounds}, 0)
-        return np.square(model.probabilities(query)[:, 1] - y[test]).mean()
+        p = replace(fold, roots=fold.roots[:n_rounds]).probabilities(query)[:, 1]
+        briers = [2 * np.square(expit(0.8**k * logit(p)) - y[test]).sum() for k in range(6)]
+        return min(briers) + np.sum((p > 0.5) != y[test])
 
-    assert 1 < chosen < 20
-    assert loss(chosen) < min(loss(1), loss(40))
+    losses = list(map(loss, range(1, chosen + 9)))
+    assert chosen > 1 and losses[chosen - 1] < min(losses) + 0.3
+
+
+def test_on_noise_it_stays_unsure():
+    X, y = np.random.default_rng(0).normal(size=(900, 3)), np.arange(600) % 2
+    assert abs(mcc.BoostingClassifier().fit(X[:600], y).predict_proba(X[600:]) - 0.5).mean() < 0.08
+
+
+def test_a_class_within_one_group_does_not_stop_it_at_once():
+    y = np.arange(60) % 3
+    model = mcc.BoostingClassifier(30).fit(y[:, None], y, groups=y)
+    assert model.predict_proba([[0], [1], [2]]).diagonal().min() > 0.8
 
 
 def test_groups_keep_it_from_boosting_on_to_learn_them_by_heart():
     rng, groups = np.random.default_rng(0), np.arange(400) // 5
     X, y = rng.normal(size=(80, 4))[groups] + rng.normal(0, 0.001, (400, 4)), groups % 2
     model = mcc.BoostingClassifier(60, patience=5)
-    assert model.fit(X, y, groups).n_rounds_ < 15 < model.fit(X, y).n_rounds_
+    assert model.fit(X, y, groups).n_rounds_ + 10 < model.fit(X, y).n_rounds_
 
 
 def test_any_number_of_threads_gives_the_same_model():

@@ -40,8 +40,10 @@ def _sets(is_nominal: Any, gap_goes_right: Any, members: Ints, sizes: Ints) -> t
     return sets.view(np.uint8).reshape(-1, SET_BYTES), places[own].astype(np.uint32)
 
 
-def converted(booster: Any, binned: Binned, rows: Ints, intercepts: Floats) -> GradientTrees:
-    """Return the model of a booster that was fitted to these rows' bins."""
+def converted(
+    booster: Any, binned: Binned, rows: Ints, intercepts: Floats, shrinkage: float
+) -> GradientTrees:
+    """Return the model of a booster that was fitted to these rows' bins, its leaves shrunk."""
     saved = json.loads(booster.save_raw("json"), object_hook=_as_arrays)
     trees = saved["learner"]["gradient_booster"]["model"]["trees"]
     sizes = np.array([len(tree[0]) for tree in trees])
@@ -52,6 +54,7 @@ def converted(booster: Any, binned: Binned, rows: Ints, intercepts: Floats) -> G
     is_numeric = (lefts > 0) & ~is_nominal
     numbers[is_numeric] = binned.thresholds(rows, columns[is_numeric], numbers[is_numeric])
     numbers[is_nominal] = np.inf
+    numbers[lefts < 0] *= shrinkage
     lefts = np.where(lefts > 0, lefts + np.repeat(roots, sizes), 0).astype(np.uint32)
     sets, set_of = _sets(is_nominal, ~gap_goes_left, *categories)
     return GradientTrees(binned.coding, intercepts, roots, columns, numbers, set_of, lefts, sets)

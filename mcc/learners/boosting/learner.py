@@ -10,7 +10,7 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.settings import Number, Positive, PositiveCount, Settings
 from mcc.common.threads import usable_threads
 from mcc.data.features import Features
-from mcc.data.folds import Folds
+from mcc.data.folds import Folds, Split
 from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT
 from mcc.learners.boosting.bins import Binned
@@ -105,11 +105,15 @@ class BoostingTrainer(Trainer):
         self._binned = Binned.of(features)
 
     def _stopping_folds(self, rows: Ints, labels: Ints, seed: int) -> Folds:
-        folds = self.splitter.take(rows).folds(labels, seed)
-        pairs = [pair for pair in folds if len(pair.train)]
-        n_before = np.cumsum([0, *(len(pair.test) for pair in pairs)])[:-1]
+        """Take the first folds, and test no class that a fold cannot have learnt."""
         enough_rows = _ENOUGH_HELD_OUT_ROWS * rows_per_effective_row(self.weights[rows])
-        return Folds(pairs[: np.count_nonzero(n_before < enough_rows)], len(rows))
+        pairs: list[Split] = []
+        for train, test in self.splitter.take(rows).folds(labels, seed):
+            known = np.unique(labels[train])
+            test = test[np.isin(labels[test], known)]
+            if len(known) > 1 and len(test) and sum(len(p.test) for p in pairs) < enough_rows:
+                pairs.append(Split(train, test))
+        return Folds(pairs, len(rows))
 
     def _grower(self, rows: Ints, labels: Ints, settings: BoostingSettings, seed: int) -> Grower:
         cells = self._binned.cells[rows]
@@ -126,12 +130,13 @@ class BoostingTrainer(Trainer):
             known = np.isin(np.arange(n_classes), present) | (len(present) == 0)
             return ConstantModel(tuple(known / known.sum()))
         settings = self.settings(params)
-        grower, n_rounds = self._grower(rows, labels, settings, seed), settings.n_estimators
+        grower = self._grower(rows, labels, settings, seed)
+        n_rounds, shrinkage = settings.n_estimators, 1.0
         if settings.patience:
             folds = self._stopping_folds(rows, labels, seed)
-            n_rounds, _ = grower.stop_early(folds, n_rounds, settings.patience)
+            n_rounds, shrinkage, _ = grower.stop_early(folds, n_rounds, settings.patience)
         rounds = grower.on_all_rows(n_rounds)
-        model = converted(rounds.booster, self._binned, rows, rounds.intercepts[0])
+        model = converted(rounds.booster, self._binned, rows, rounds.intercepts[0], shrinkage)
         return for_all_classes(model, present, n_classes)
 
     def stopped_on(
@@ -143,5 +148,5 @@ class BoostingTrainer(Trainer):
         """
         settings = self.settings(params)
         grower = self._grower(np.arange(len(labels)), labels, settings, seed)
-        n_rounds, out_of_fold = grower.stop_early(folds, settings.n_estimators, settings.patience)
-        return {**params, "n_estimators": n_rounds, "patience": None}, out_of_fold
+        stop = grower.stop_early(folds, settings.n_estimators, settings.patience)
+        return {**params, "n_estimators": stop.n_rounds, "patience": None}, stop.out_of_fold

@@ -1,7 +1,7 @@
 """Boosting round by round: mcc computes the gradients, and XGBoost grows the trees."""
 
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from mcc.learners.boosting.bins import GAP
 
 _GRAIN = np.float32(2.0**-24)
 """Gradients are multiples of this, so that their sums are exact in any order, on any threads."""
+_SHRINKAGES = 0.8 ** np.arange(6, dtype=np.float32)
 _LEAST_GAIN = 0.001
-_LEAST_GAIN_IN_ROWS = 0.05
+_LEAST_GAIN_IN_ROWS = 0.1
 """Where the classes are apart, the loss would go on falling by a steady share for ever."""
 _ROUNDS_WITHOUT_FOLDS = 100
 
@@ -24,6 +25,30 @@ def _xgboost() -> Any:
 
 def _rounded(values: Floats) -> Floats:
     return (np.rint(values / _GRAIN) * _GRAIN).reshape(-1, values.shape[-1]).T
+
+
+def _probabilities(margins: Floats) -> Floats:
+    """From (..., outputs, rows) margins. A lone output is the second of two classes."""
+    if margins.shape[-2] == 1:
+        return 0.5 + 0.5 * np.tanh(margins / 2)
+    odds = np.exp(margins - margins.max(axis=-2, keepdims=True))
+    return odds / odds.sum(axis=-2, keepdims=True)
+
+
+def _of_all_classes(probabilities: Floats) -> Floats:
+    if probabilities.shape[-2] > 1:
+        return probabilities
+    return np.concatenate([1 - probabilities, probabilities], axis=-2)
+
+
+class Stop(NamedTuple):
+    """What held-out rows chose."""
+
+    n_rounds: int
+    shrinkage: float
+    """The factor for all leaves."""
+    out_of_fold: Floats
+    """Before that factor."""
 
 
 class Rounds:
@@ -40,34 +65,26 @@ class Rounds:
         self.intercepts = logs if n_classes > 2 else np.diff(logs)
         """(models, outputs)."""
         outputs = np.arange(n_classes)[-self.intercepts.shape[1] :, None]
-        self.targets = (labels == outputs).astype(np.float32)
+        self._targets = (labels == outputs).astype(np.float32)
         self._matrix, self._weights = matrix, weights[:, None].astype(np.float32)
         own = {"num_target": self.intercepts.size, "base_score": 0, "seed_per_iteration": True}
         self.booster = _xgboost().Booster(options | own, [matrix])
         self.n_done = 0
-        self._update(np.zeros((len(labels), self.intercepts.size), np.float32))
-
-    def _update(self, sums: Floats) -> None:
-        """Set the (models, outputs, rows) `probabilities` from the sums of the trees."""
-        margins = np.ascontiguousarray(sums.T).reshape(*self.intercepts.shape, -1)
-        margins = margins + self.intercepts[..., None].astype(np.float32)
-        if margins.shape[1] == 1:
-            self.probabilities = 0.5 + 0.5 * np.tanh(margins / 2)
-        else:
-            odds = np.exp(margins - margins.max(axis=1, keepdims=True))
-            self.probabilities = odds / odds.sum(axis=1, keepdims=True)
+        self.sums = np.zeros((*self.intercepts.shape, len(labels)), np.float32)
+        """(models, outputs, rows), of the trees' leaves."""
 
     def advance(self) -> None:
         """Add a tree for each output of each model, by Newton's step for the log loss."""
-        p, n_outputs = self.probabilities, len(self.targets)
+        p = _probabilities(self.sums + self.intercepts[..., None].astype(np.float32))
+        n_outputs = len(self._targets)
         # All K classes step at once, so each goes (K - 1) / K of the way (Friedman 2001).
         damping = n_outputs / max(n_outputs - 1, 1)
-        gradients = _rounded(self._weights * (p - self.targets))
+        gradients = _rounded(self._weights * (p - self._targets))
         curvatures = _rounded(self._weights * damping * p * (1 - p))
         self.booster.boost(self._matrix, self.n_done, grad=gradients, hess=curvatures)
         self.n_done += 1
         sums = self.booster.predict(self._matrix, output_margin=True, validate_features=False)
-        self._update(sums)
+        self.sums = np.ascontiguousarray(sums.T).reshape(self.sums.shape)
 
 
 class Grower:
@@ -88,21 +105,27 @@ class Grower:
             rounds.advance()
         return rounds
 
-    def stop_early(self, folds: Folds, most_rounds: int, patience: int) -> tuple[int, Floats]:
-        """Return the round with the best held-out Brier loss, and its output for `folds.tested`.
+    def stop_early(self, folds: Folds, most_rounds: int, patience: int) -> Stop:
+        """Minimise the held-out errors plus the Brier loss, under the best of `_SHRINKAGES`.
 
-        The log loss would stop sooner, for a few sure mistakes, while accuracy still rises.
+        Boosting grows too sure well before it stops getting better at telling classes apart, so
+        a loss of its own probabilities would stop it too soon.
         """
+        n_classes, labels = self._labels.max() + 1, self._labels[folds.tested]
         if not len(folds):
-            return min(most_rounds, _ROUNDS_WITHOUT_FOLDS), np.zeros((0, self._labels.max() + 1))
+            return Stop(min(most_rounds, _ROUNDS_WITHOUT_FOLDS), 1, np.zeros((0, n_classes)))
         trained = np.array([~folds.left_out(train) for train, _ in folds])
         rounds = Rounds(self._matrix, self._labels, self._weights * trained, self._options)
-        targets, shares = rounds.targets.T[folds.tested], self._weights[folds.tested]
-        least, best_round, shares = np.inf, 0, shares / shares.mean()
-        while rounds.n_done < min(best_round + patience, most_rounds):
+        intercepts = np.ascontiguousarray(rounds.intercepts[folds.numbers].T, np.float32)
+        targets, weights = labels == np.arange(n_classes)[:, None], self._weights[folds.tested]
+        least, best, weights = np.inf, Stop(0, 1, targets.T), weights / weights.mean()
+        while rounds.n_done < min(best.n_rounds + patience, most_rounds):
             rounds.advance()
-            held_out = rounds.probabilities[folds.numbers, :, folds.tested]
-            loss = (shares[:, None] * np.square(held_out - targets)).sum()
+            sums = np.ascontiguousarray(rounds.sums[folds.numbers, :, folds.tested].T)
+            p = _of_all_classes(_probabilities(intercepts + _SHRINKAGES[:, None, None] * sums))
+            briers = (np.square(p - targets).sum(axis=1) * weights).sum(axis=1)
+            loss = briers.min() + weights[p[0].argmax(axis=0) != labels].sum()
             if loss < (1 - _LEAST_GAIN) * least - _LEAST_GAIN_IN_ROWS:
-                least, best_round, best = loss, rounds.n_done, held_out.astype(np.float64)
-        return best_round, best if best.shape[1] > 1 else np.c_[1 - best, best]
+                shrinkage = float(_SHRINKAGES[briers.argmin()])
+                least, best = loss, Stop(rounds.n_done, shrinkage, p[0].T.astype(np.float64))
+        return best
