@@ -21,7 +21,10 @@ from mcc.stats.wilcoxon import hodges_lehmann, wilcoxon_p
 
 SHOWN = "accuracy", "rectified_brier"
 SEARCHED = *SHOWN, "balanced_accuracy", "macro_f1"
-CHOSE_AUTO = {"abalone", "cnae-9", "king-rook-king", "seeds", "soybean", "wall-robot"}
+CHOSE_AUTO = {
+    *("abalone", "artificial-characters", "cnae-9", "king-rook-king", "seeds", "soybean"),
+    *("volcanoes", "wall-robot"),
+}
 """The families that had a part in choosing the recipe of auto or the defaults of boosting."""
 
 
