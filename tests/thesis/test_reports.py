@@ -94,7 +94,7 @@ def test_a_partial_run_prints_its_tables_and_tests_no_claim(results):
     assert "Table 5.8. Mean accuracy" in printed
     assert "Table 5.6. Mean accuracy" in printed
     assert "Table 5.9 is left out" in printed
-    assert "0 contradicted, 15 not testable" in printed
+    assert "0 contradicted, 15 not testable" in " ".join(printed.split())
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,11 @@ def test_a_published_chapter_gives_the_same_report_again(results, tmp_path, cli)
     shown = re.findall(r"\]\((figures/.*)\)", first["report/README.md"].decode())
     assert {f"report/{each}" for each in shown} == {n for n in first if n.endswith(".svg")}
     assert cli("report", reference / "chapter5").exit_code == 0
-    assert first.items() < contents(reference / "chapter5").items()
+    again = contents(reference / "chapter5")
+    # The summary's score on new rows needs the predictions, which are not published.
+    before, after = (each.pop("report/README.md").split(b"## Sum")[0] for each in (first, again))
+    assert before == after
+    assert first.items() < again.items()
 
 
 def test_further_seeds_are_read_and_published_unless_they_are_of_another_experiment(
