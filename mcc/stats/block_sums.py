@@ -40,6 +40,11 @@ class Additive:
     score: Callable[[Floats], Floats]
     """From (..., statistics) to (...)."""
     n_blocks: int = _BLOCKS
+    on_many_rows: Callable[[Floats, Floats], Floats] = lambda _, plain: plain
+    """From `score` over all splits together and the plain mean, to the score on a large test set.
+
+    They differ for a metric that is no mean over rows: on few rows, a worst class looks worse.
+    """
 
 
 class SplitSums(NamedTuple):
@@ -125,10 +130,15 @@ def _jackknife_sums(metric: Metric, rows: Predictions, blocks: Ints, n_blocks: i
     for block in np.flatnonzero((sizes > 0) & (sizes < len(blocks))):
         is_kept = blocks != block
         changes[block] = whole - _score(metric, Predictions(*(each[is_kept] for each in rows)))
-    return np.column_stack([np.nan_to_num(changes) * (len(blocks) - sizes), sizes])
+    totals = np.nan_to_num(changes) * (len(blocks) - sizes)
+    # Their mean is the jackknife's correction of bias, unless the metric grows with the rows.
+    twice = _score(metric, Predictions(*(np.concatenate([each, each]) for each in rows)))
+    if not np.isclose(twice, whole):
+        totals -= sizes * totals.sum() / len(blocks)
+    return np.column_stack([totals, sizes])
 
 
-JACKKNIFE = Additive(_jackknife_sums, _mean, _JACKKNIFE_BLOCKS)
+JACKKNIFE = Additive(_jackknife_sums, _mean, _JACKKNIFE_BLOCKS, np.add)
 
 
 def additive_form(kind: str, metric: Metric) -> Additive:
@@ -136,7 +146,8 @@ def additive_form(kind: str, metric: Metric) -> Additive:
     if metric.by_row:
         return Additive(_row_sums, _mean)
     if metric.of_tallies:
-        return Additive(_tally_sums, partial(_of_tallies, metric.of_tallies))
+        score = partial(_of_tallies, metric.of_tallies)
+        return Additive(_tally_sums, score, on_many_rows=lambda pooled, _: pooled)
     return Additive(_auc_sums, _mean) if kind == "auc" else JACKKNIFE
 
 

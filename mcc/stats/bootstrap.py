@@ -4,7 +4,7 @@ Tsamardinos, Greasidou and Borboudakis (2018), Machine Learning 107. Each resamp
 on the blocks that it drew, and scores it on those that it left out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy import special
 from scipy.stats import rankdata
 
 from mcc.common.arrays import Floats, Ints
+from mcc.stats.block_sums import Additive
 
 _RESAMPLES = 1000
 _TAIL = 0.025
@@ -35,11 +36,14 @@ class Resampled:
     n_units: int
     """The groups, or else rows, that the blocks hold."""
     n_splits: int
+    size_effects: Floats
+    """(methods + 1,): what each would gain from being scored on one large test set."""
 
     def only(self, methods: Sequence[int]) -> "Resampled":
         kept = [*methods, -1]
         drawn, left_out = self.drawn[:, kept], self.left_out[:, kept]
-        return replace(self, merits=self.merits[kept], drawn=drawn, left_out=left_out)
+        merits, effects = self.merits[kept], self.size_effects[kept]
+        return replace(self, merits=merits, drawn=drawn, left_out=left_out, size_effects=effects)
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,14 @@ class Expectation:
 def resample(
     merits: Floats,
     pools: Sequence[tuple[int, Floats]],
-    merit_of: Callable[[Floats], Floats],
+    form: Additive,
+    factor: float,
     n_units: int,
     seed: int,
 ) -> Resampled | None:
     """A pool is some repeats with the same classes: their number, and (methods + 1, blocks, sums).
 
-    Return None where all test rows lie in one block.
+    `factor` turns the form's scores into merits. Return None if all test rows are in one block.
     """
     used = np.flatnonzero(np.any([sums.any(axis=(0, 2)) for _, sums in pools], axis=0))
     if (n := len(used)) < 2:
@@ -75,11 +80,13 @@ def resample(
     for n_repeats, sums in pools:
         for method, own in enumerate(sums[:, used]):
             totals = both @ own
-            change = merit_of(totals) - merit_of(own.sum(axis=0))
+            change = factor * (form.score(totals) - form.score(own.sum(axis=0)))
             changes[..., method] += n_repeats * np.where(totals.any(axis=-1), change, 0)
     n_splits = sum(n_repeats for n_repeats, _ in pools)
     drawn, left_out = changes / n_splits
-    return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units, n_splits)
+    pooled = sum(n_repeats * form.score(sums.sum(axis=1)) for n_repeats, sums in pools) / n_splits
+    effects = factor * form.on_many_rows(pooled, merits / factor) - merits
+    return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units, n_splits, effects)
 
 
 def _winners(merits: Floats, family_sizes: list[int]) -> Ints:
@@ -114,6 +121,8 @@ def expectation(
     scores = unseen[chosen] - unseen[chosen].mean() + expected
     n_blocks = sum(min(each.n_blocks for each in family) for family in families)
     low, high = _interval(scores, n_blocks)
+    size_effect = np.mean([each.size_effects for each in datasets], axis=0)[winners].mean()
+    low, high = low + min(size_effect, 0), high + max(size_effect, 0)
     # The rule of three: 3 in n units may be of a kind that no test row showed, however clean.
     n_units = sum(min(each.n_units for each in family) for family in families)
     low = min(low, expected - min(3 / n_units, 1) * np.fmax(expected - baseline, 0))

@@ -126,9 +126,6 @@ def resamples(
         baseline = scale * np.mean([each.score for each in baselines])
         merits = sign * np.array([*means[list(order)], baseline])
         n_units = max(each.n_units for each in baselines)
-        result = resample(
-            merits, pools, lambda sums: sign * scale * form.score(sums), n_units, seed_of(dataset)
-        )
-        if result:
+        if result := resample(merits, pools, form, sign * scale, n_units, seed_of(dataset)):
             found[dataset] = result
     return found
