@@ -30,6 +30,9 @@ class Predictions(NamedTuple):
     predicted: Ints
     probabilities: Floats
 
+    def at(self, rows: Ints) -> "Predictions":
+        return Predictions(self.labels[rows], self.predicted[rows], self.probabilities[rows])
+
 
 @dataclass(frozen=True)
 class Additive:
@@ -128,11 +131,10 @@ def _jackknife_sums(metric: Metric, rows: Predictions, blocks: Ints, n_blocks: i
     sizes, whole = np.bincount(blocks, minlength=n_blocks), _score(metric, rows)
     changes = np.zeros(n_blocks)
     for block in np.flatnonzero((sizes > 0) & (sizes < len(blocks))):
-        is_kept = blocks != block
-        changes[block] = whole - _score(metric, Predictions(*(each[is_kept] for each in rows)))
+        changes[block] = whole - _score(metric, rows.at(np.flatnonzero(blocks != block)))
     totals = np.nan_to_num(changes) * (len(blocks) - sizes)
     # Their mean is the jackknife's correction of bias, unless the metric grows with the rows.
-    twice = _score(metric, Predictions(*(np.concatenate([each, each]) for each in rows)))
+    twice = _score(metric, rows.at(np.tile(np.arange(len(blocks)), 2)))
     if not np.isclose(twice, whole):
         totals -= sizes * totals.sum() / len(blocks)
     return np.column_stack([totals, sizes])

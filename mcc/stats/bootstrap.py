@@ -84,7 +84,8 @@ def resample(
             changes[..., method] += n_repeats * np.where(totals.any(axis=-1), change, 0)
     n_splits = sum(n_repeats for n_repeats, _ in pools)
     drawn, left_out = changes / n_splits
-    pooled = sum(n_repeats * form.score(sums.sum(axis=1)) for n_repeats, sums in pools) / n_splits
+    scores = [n_repeats * form.score(sums.sum(axis=1)) for n_repeats, sums in pools]
+    pooled = np.sum(scores, axis=0) / n_splits
     effects = factor * form.on_many_rows(pooled, merits / factor) - merits
     return Resampled(merits, drawn, left_out - left_out.mean(axis=0), n, n_units, n_splits, effects)
 
