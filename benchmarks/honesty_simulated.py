@@ -1,6 +1,6 @@
 """Does the announced score hold? Simulated studies, in which the truth is known.
 
-    python benchmarks/honesty_simulated.py [--trials 160] [--seed 1]
+    python benchmarks/honesty_simulated.py [--trials 160] [--seed 2]
 
 A trial draws a table, scores 20 small classifiers on its splits, and stores a results folder. mcc's
 answer from that folder is then compared with the truth: the winner, fitted to all rows and scored
@@ -190,7 +190,7 @@ def _percent(share: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--trials", type=int, default=160)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments, rows = parser.parse_args(), []
     for world in WORLDS:
         found = trials(world, arguments.trials, arguments.seed)

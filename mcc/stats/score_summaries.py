@@ -66,7 +66,7 @@ def _summaries(table: pd.DataFrame, keep: Collection[str]) -> list[str]:
     names, values = list(table.index), table.to_numpy(float)
     is_plain = np.array([name in keep or not _HINT.search(words(name)) for name in names])
     found, block_start = [], 0
-    for place in np.flatnonzero(~is_plain):
+    for place in np.flatnonzero(~is_plain).tolist():
         spans = slice(None), slice(block_start, place)
         if any(_sums_up(values[place], values[span][is_plain[span]]) for span in spans):
             found.append(names[place])
