@@ -171,7 +171,7 @@ def deal(labels: Ints, groups: Ints | None, n_folds: int, rng: Generator) -> Int
     return folds
 
 
-def renumbered(values: Ints) -> Ints:
+def renumbered(values: Ints | Floats) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 

@@ -59,7 +59,7 @@ def _error(cells: Floats, labels: Ints, kind: Kind) -> float:
     is_known = ~np.isnan(cells)
     ranks, labels = np.unique(cells[is_known], return_inverse=True)[1], labels[is_known]
     class_rows = np.bincount(labels, minlength=1)
-    n_classes = np.count_nonzero(class_rows)
+    n_classes = int(np.count_nonzero(class_rows))
     if n_classes < 2 or len(labels) < max(_ENOUGH_ROWS, 3 * n_classes):
         return np.inf
     pairs, counts = np.unique(ranks * len(class_rows) + labels, return_counts=True)
@@ -67,7 +67,7 @@ def _error(cells: Floats, labels: Ints, kind: Kind) -> float:
     commonest = order[np.diff(pairs[order] // len(class_rows), prepend=-1) > 0]
     n_wrong = len(labels) - counts[commonest].sum()
     if kind in ("number", "date"):
-        n_changes = np.count_nonzero(np.diff(pairs[commonest] % len(class_rows)))
+        n_changes = int(np.count_nonzero(np.diff(pairs[commonest] % len(class_rows))))
         n_wrong += max(0, n_changes - n_classes + 1) / 2
     elif len(commonest) > len(labels) / 2:
         return np.inf

@@ -84,7 +84,7 @@ class Probe:
         usable = [cells for name, cells in self.columns.items() if self.kinds[name] != "text"]
         usable = usable[:: math.ceil(len(usable) / MOST_COLUMNS) or 1]
         # Ranks fit float32 whatever the numbers are, and put the gaps last.
-        X = np.array([*map(renumbered, usable or [0 * self.labels])], np.float32).T
+        X = np.array([*map(renumbered, usable or [np.zeros(len(self.labels))])], np.float32).T
         hits = np.full(len(self.labels), np.nan)
         for train, test in splits:
             if len(train) and len(test):
@@ -101,6 +101,6 @@ class Probe:
             return Gain(0, 0)
         weights = self.take(rows)._weights()[renumbered(self.labels[rows])]
         weights /= weights.sum()
-        size = weights @ differences[rows]
+        size = float(weights @ differences[rows])
         units = rows if groups is None else groups[rows]
         return Gain(size, math.hypot(*np.bincount(units, weights * (differences[rows] - size))))
