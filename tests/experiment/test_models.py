@@ -266,7 +266,7 @@ def test_own_code_travels_to_a_fresh_process_in_another_folder(
     assert (loaded(project).predict(table) == table["kind"]).mean() > 0.5
 
 
-@pytest.mark.parametrize("name", ["own-coupling", "old-average"])
+@pytest.mark.parametrize("name", ["own-coupling", "old-average", "old-pool"])
 def test_a_model_of_format_1_is_fitted_again_and_saved_as_format_2(name, tmp_path):
     """The files have groups, a text column, gaps and copies. Never write them anew."""
     path = shutil.copy(FORMAT_1 / f"{name}.mcc", tmp_path)
