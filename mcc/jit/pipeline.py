@@ -4,13 +4,20 @@ numba optimises every function and turns it into machine code, and then does bot
 caller. Here that happens once, in the kernel that Python calls.
 """
 
+import copy
 import gc
 from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import binding
+from numba.core import event
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import InlineOverloads, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
+
+_NEEDLESS_PASSES = InlineClosureLikes, InlineOverloads, NopythonRewrites
+"""They serve closures, comprehensions and whole-array expressions, which kernels do not use."""
 
 
 class _KernelCode(JITCodeLibrary):
@@ -36,26 +43,72 @@ class _InnerCode(_KernelCode):
         self._finalized = True
 
 
-class KernelCompiler(Compiler):
-    """Pauses the garbage collector, which would search the compiler's many objects in vain."""
+def _remembering(typing_context: Any) -> Any:
+    """Return a copy that types each call once. numba asks again in every round of inference."""
+    resolve, signatures = typing_context.resolve_function_type, {}
 
-    library_class: type[_KernelCode] = _KernelCode
+    def resolve_once(function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or isinstance(function, str):  # A constant index, which may be a slice.
+            return resolve(function, arguments, keywords)
+        if (key := (function, *arguments)) not in signatures:
+            signatures[key] = resolve(function, arguments, keywords)
+        return signatures[key]
+
+    remembering = copy.copy(typing_context)
+    remembering.resolve_function_type = resolve_once
+    return remembering
+
+
+class _HelpersAsInnerCode(event.Listener):
+    """Has numba's own helpers, such as `np.empty` and `min`, compiled as inner code too."""
+
+    def on_start(self, started: Any) -> None:
+        self._swap(started, Compiler, _HelperCompiler)
+
+    def on_end(self, ended: Any) -> None:
+        self._swap(ended, _HelperCompiler, Compiler)
+
+    def _swap(self, happened: Any, old: type, new: type) -> None:
+        if (compiler := happened.data["dispatcher"]._compiler).pipeline_class is old:
+            compiler.pipeline_class = new
+
+
+class _HelperCompiler(Compiler):
+    """For a function that only compiled code calls."""
+
+    library_class: type[_KernelCode] = _InnerCode
 
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library_class(
-            self.state.targetctx.codegen(), function.__qualname__
-        )
-        self.state.library.enable_object_caching()
+        state = self.state
+        state.library = self.library_class(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
+        state.flags.no_cfunc_wrapper = True
+        state.flags.no_cpython_wrapper = self.library_class is _InnerCode
+        return super().compile_extra(function)
+
+
+class InnerCompiler(_HelperCompiler):
+    """For one of ours."""
+
+    def define_pipelines(self) -> Any:
+        (manager,) = super().define_pipelines()
+        manager.passes = [each for each in manager.passes if each[0] not in _NEEDLESS_PASSES]
+        manager.finalize()
+        self.state.typingctx = _remembering(self.state.typingctx)
+        return [manager]
+
+
+class KernelCompiler(InnerCompiler):
+    """Pauses the garbage collector, which would search the compiler's many objects in vain."""
+
+    library_class = _KernelCode
+
+    def compile_extra(self, function: Any) -> Any:
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            return super().compile_extra(function)
+            with event.install_listener("numba:compile", _HelpersAsInnerCode()):
+                return super().compile_extra(function)
         finally:
             if was_collecting:
                 gc.enable()
-
-
-class InnerCompiler(KernelCompiler):
-    """For a function that only kernels call."""
-
-    library_class = _InnerCode
