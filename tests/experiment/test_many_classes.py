@@ -35,7 +35,8 @@ def test_small_blocks_give_the_same_scores(project, monkeypatch):
     pd.testing.assert_frame_equal(project.scores, at_once, rtol=1e-9)
 
 
-def test_a_search_too_large_for_memory_is_refused_with_its_estimate(project):
+def test_a_search_too_large_for_memory_is_refused_with_its_estimate(project, monkeypatch):
+    monkeypatch.setenv("MCC_MEMORY_MB", "1024")
     keys = write_blobs(project, 300, 3000)
     learners = {"svm": {"kind": "svm", "search": "svm121"}}
     refusal = project.run(**keys, learners=learners, reductions=["vpc"], status=2).stderr

@@ -83,4 +83,4 @@ def test_the_estimate_of_a_multiclass_forest_covers_its_size_on_noise():
     trees = forest.bind(Problem(features, labels, 0)).fit(labels, 10, forest.params, 0)
     size = sum(array.nbytes for array in vars(trees).values())
     estimate = check_memory(Method.alone(forest), Code.multiclass(10), np.bincount(labels), None)
-    assert 2 * size < estimate < 5 * size
+    assert 2 * size < estimate < 3 * size

@@ -56,6 +56,11 @@ class ForestTrainer(EnsembleTrainer):
     def microseconds(settings: ForestSettings, n_rows: float, n_columns: int) -> float:
         return 50 + settings.n_estimators * n_rows * n_columns**0.5 / 50
 
+    @staticmethod
+    def model_bytes(settings: ForestSettings, n_rows: Ints, n_rarer: Ints) -> Ints:
+        """A test takes 20 bytes, and even on noise a tree has only one for every two rows."""
+        return 100 + settings.n_estimators * np.minimum(24 * n_rarer, 12 * n_rows)
+
     def __init__(self, features: Features, weights: Floats | None = None) -> None:
         super().__init__(features, weights)
         self._tables = {gini: tabulate(len(features), gini) for gini in (False, True)}
