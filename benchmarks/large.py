@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+import joblib
 from measure import print_header, print_row, usage_apart
 from sklearn.datasets import make_classification
 from sklearn.preprocessing import minmax_scale
@@ -39,10 +40,11 @@ def all_cores() -> None:
         "40 trees": (mcc.ForestClassifier(40), RandomForestClassifier(40, max_features=5)),
         "1-NN": (mcc.NeighborsClassifier(), KNeighborsClassifier(1)),
     }
-    print_header("100,000 rows, all cores", "mcc", "intelex")
+    n_cores = joblib.cpu_count()  # intelex would read -1 as the limit on BLAS threads.
+    print_header(f"100,000 rows, {n_cores} cores", "mcc", "intelex")
     for name, models in rivals.items():
         (ours, right), (theirs, its_right) = (
-            _wall_time(model.set_params(n_jobs=-1), *table(100_000)) for model in models
+            _wall_time(model.set_params(n_jobs=n_cores), *table(100_000)) for model in models
         )
         print_row(name, f"{ours:.2g} s ({right:.1f})", f"{theirs / ours:.1f}x ({its_right:.1f})")
 

@@ -57,9 +57,9 @@ def thread_shares(n_items: int, microseconds: float) -> list[slice]:
 def map_in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
 ) -> list[Result]:
-    if len(items) < 2 or (threads := usable_threads(threads)) == 1:
+    if len(items) < 2 or (n := usable_threads(threads)) == 1:
         return [work(item) for item in items]
-    pool = ThreadPoolExecutor(threads, "mcc", _ALLOWED.set, (max(threads // len(items), 1),))
+    pool = ThreadPoolExecutor(n, "mcc", _ALLOWED.set, (max(n // len(items), 1),))
     try:
         return list(pool.map(work, items))
     finally:

@@ -47,7 +47,7 @@ def rank_columns(features: Features) -> Ints:
     def rank(part: slice) -> None:
         ranks[:, part] = _ranks(np.ascontiguousarray(features.values[:, part].T)).T
 
-    _in_parts(rank, *ranks.shape)
+    _in_parts(rank, *features.values.shape)
     return ranks
 
 

@@ -67,7 +67,7 @@ class ForestTrainer(EnsembleTrainer):
         self._shared = Once()
 
     def _ranked(self) -> tuple[Floats, Ints, Ints]:
-        values = np.require(self.features.values, np.float64, "CW")
+        values = np.require(self.features.values, np.float64, ["C", "W"])
         return values, rank_columns(self.features), np.array(self.features.n_values, np.int64)
 
     def _in_threads(self, kernel: Callable[..., tuple], params: Params, seeds: Any) -> Trees:
