@@ -11,7 +11,7 @@ from mcc.common.settings import Flag, Settings
 from mcc.data.folds import Folds, Split
 from mcc.learners.base import ConstantModel, Model, Params, Trainer, for_all_classes
 from mcc.learners.batch import LEFT_OUT
-from mcc.learners.boosting.learner import BoostingSettings, BoostingTrainer
+from mcc.learners.boosting.learner import BoostingTrainer
 from mcc.learners.problem import Problem
 from mcc.stacking import auto_library
 from mcc.stacking.combiners.registry import make_combiner
@@ -46,7 +46,7 @@ class AutoTrainer(Trainer):
     def microseconds(settings: AutoSettings, n_rows: float, n_columns: int) -> float:
         svms = n_rows**2 / 3 * (n_rows <= auto_library.MOST_SVM_ROWS)
         if settings.boosting and auto_library.is_built_around_boosting(n_rows, 2):
-            boosting = BoostingTrainer.microseconds(BoostingSettings(), n_rows, n_columns)
+            boosting = BoostingTrainer.microseconds(BoostingTrainer.settings({}), n_rows, n_columns)
             return 100_000 + boosting + 15 * n_rows * n_columns**0.5 + svms / 10
         ridges = n_rows**3 / 700 * (n_rows <= auto_library.MOST_KERNEL_RIDGE_ROWS)
         # Large tables hold out fewer folds.

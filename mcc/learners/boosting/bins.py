@@ -23,17 +23,17 @@ class Coding:
 
     @classmethod
     def fit(cls, features: Features) -> "Coding":
-        categories = {}
+        categories: dict[int, Ints] = {}
         for column in np.flatnonzero(features.n_values).tolist():
             codes = features.values[:, column].astype(np.intp)
             counts = np.bincount(codes[codes >= 0], minlength=features.n_values[column] + 1)
             kept = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), GAP)])
             categories[column] = np.full(len(counts), GAP, np.uint8)
             categories[column][kept] = np.arange(len(kept))
-        gaps = (
-            np.zeros((1, len(features.n_values)), bool) if features.gaps is None else features.gaps
-        )
-        return cls(gaps.any(axis=0), categories)
+        had_gaps = np.zeros(len(features.n_values), bool)
+        if features.gaps is not None:
+            had_gaps[:] = features.gaps.any(axis=0)
+        return cls(had_gaps, categories)
 
     def codes(self, features: Features) -> Ints:
         """Return (rows, columns) bytes: a category's bin, GAP, or 0 for a number."""
