@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from mcc.common.errors import InputError
 from mcc.config.build import (
     build_metric,
     build_value,
@@ -13,6 +14,7 @@ from mcc.config.reductions import LearnerEntry, ReductionEntry, SearchedSpec
 from mcc.config.user_code import UserCode
 from mcc.learners.build import with_options
 from mcc.learners.learner import Learner
+from mcc.learners.outside import OutsideLearner
 from mcc.reductions.base import Reduction
 from mcc.reductions.decoding import Ties
 from mcc.reductions.search import first_candidate
@@ -20,14 +22,25 @@ from mcc.selection.criterion import Criterion
 from mcc.selection.method import Method
 
 
+def _can_be_balanced(learner: Learner) -> bool:
+    """Say whether it takes row weights, and does not weigh the classes itself."""
+    try:
+        learner.check_takes_weights("balanced classes")
+    except InputError:
+        return False
+    own = learner.estimator.get_params() if isinstance(learner, OutsideLearner) else {}
+    return not any(value is not None and "class_weight" in name for name, value in own.items())
+
+
 def build_learner(
     spec: SearchedSpec, entry: LearnerEntry, code: UserCode, seed: int = 0
 ) -> Learner:
     """`spec` is the learner's own entry, or that of its partner for the rest models."""
+    plain, search = plain_learner(spec.kind, spec.params, code, entry.input), spec.search
+    balanced = _can_be_balanced(plain) if entry.class_weight == "auto" else bool(entry.class_weight)
     learner = with_options(
-        plain_learner(spec.kind, spec.params, code, entry.input), build_value(spec.search, code),
-        spec.n_candidates, seed, entry.calibration, entry.class_weight == "balanced",
-    )  # fmt: skip
+        plain, build_value(search, code), spec.n_candidates, seed, entry.calibration, balanced
+    )
     return learner if spec is entry else replace(learner, key=code.key_of(spec.model_dump()))
 
 

@@ -46,4 +46,4 @@ def migrated(config: dict[str, Any], version: str) -> dict[str, Any]:
         config[section] = [{"label_case": "keep"} | each for each in sets]
     for section, defaults in _DEFAULTS_OF_VERSION_1.items():
         config[section] = defaults | (config.get(section) or {})
-    return ({"search_ties": "first"} if key == "learners" else {}) | config
+    return ({"search_ties": "first", "class_weight": None} if key == "learners" else {}) | config

@@ -17,10 +17,11 @@ Selection = Literal[
     "shared-oracle", "independent-oracle", "full-joint",
 ]  # fmt: skip
 Selections = Annotated[list[Selection], OneOrMore, Field(min_length=1), Distinct]
-ClassWeight = Literal["balanced"]
+ClassWeight = Literal["auto", "balanced"]
 
 INHERITED = ("cv", "search_metric", "search_ties", "class_weight", "selection")
 """Top-level keys that a learner may override."""
+_BALANCED_METRICS = ("balanced_accuracy", "g_mean")
 
 
 class SearchedSpec(Spec):
@@ -85,7 +86,9 @@ class ReductionsConfig(Config):
         "brier", description="Of tied candidates, take the first or the best by Brier score."
     )
     class_weight: ClassWeight | None = Field(
-        None, description="balanced: weigh rows so that all classes count equally."
+        "auto",
+        description="balanced: weigh rows so that all classes count equally. "
+        "auto: do so where the first metric counts them equally, for the learners that can.",
     )
 
     def metric_entries(self) -> list[tuple[KeyPath, MetricEntry]]:
@@ -101,7 +104,13 @@ class ReductionsConfig(Config):
         entry = self.learners[name]
         own = {key for key in entry.model_fields_set if getattr(entry, key) is not None}
         own |= entry.model_fields_set & {"class_weight"}
-        return entry.model_copy(update={k: getattr(self, k) for k in INHERITED if k not in own})
+        inherited = {key: getattr(self, key) for key in INHERITED if key not in own}
+        if (
+            inherited.get("class_weight") == "auto"
+            and self.metrics[0].kind not in _BALANCED_METRICS
+        ):
+            inherited["class_weight"] = None
+        return entry.model_copy(update=inherited)
 
     def reductions_of(self, name: str) -> list[ReductionEntry]:
         """Return what a learner runs under. `auto` is a whole recipe, so it runs once."""

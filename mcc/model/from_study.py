@@ -119,7 +119,7 @@ def _report_doubts(inputs: Inputs, config: dict[str, Any], code: UserCode) -> No
     for name, path in _side_files(inputs, code).items():
         if then.get(f"file {name}") not in (None, content_key(path)):
             notice(f"{name} changed since the study. Code that reads it now gets the new.")
-    if not inputs.has_written_config and inputs.manifest["config"].get("class_weight"):
+    if not inputs.has_written_config and inputs.config.get("class_weight") == "balanced":
         notice(
             f"{inputs.folder} does not record whether {listed(list(config['learners']))} opted "
             "out of class_weight, so its classes are balanced. If it did, run the study again."
