@@ -22,9 +22,9 @@ from sklearn.model_selection import GroupShuffleSplit, StratifiedKFold, Stratifi
 from tabulate import tabulate
 
 from mcc.common.metrics import METRICS, Metric, make_metric
+from mcc.common.spreadsheet import csv_text
 from mcc.results.folder import IDENTITY_COLUMNS, INDEX, MANIFEST, SCORES, record_path
 from mcc.results.record import Outcome, Record
-from mcc.results.spreadsheet import csv_text
 from mcc.stats.answer import Answer, find_answer
 from mcc.stats.experiment import Experiment
 from mcc.stats.own_metrics import store_sums

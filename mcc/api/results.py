@@ -12,6 +12,7 @@ import pandas as pd
 from mcc.api import frames
 from mcc.common.errors import InputError, in_pythons_terms, notice
 from mcc.common.prose import listed
+from mcc.common.spreadsheet import restore
 from mcc.config.file import ConfigFile
 from mcc.config.from_python import GivenTables, read_config
 from mcc.data.sources.memory import tables_in_memory
@@ -24,7 +25,6 @@ from mcc.report.answer import caveats
 from mcc.report.document import Paragraph, Section
 from mcc.report.summary import summary
 from mcc.results.folder import MANIFEST, SCORES
-from mcc.results.spreadsheet import restore
 from mcc.stats.answer import find_answer
 from mcc.stats.experiment import Experiment
 from mcc.stats.own_metrics import store_sums

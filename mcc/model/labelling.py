@@ -11,6 +11,7 @@ from mcc.common.arrays import Floats, Ints
 from mcc.common.errors import InputError, notice
 from mcc.common.metrics import METRICS
 from mcc.common.prose import counted
+from mcc.common.spreadsheet import csv_text
 from mcc.data.new_rows.blocks import read_blocks
 from mcc.data.new_rows.columns import (
     Block,
@@ -21,7 +22,6 @@ from mcc.data.new_rows.columns import (
 )
 from mcc.data.sources.memory import as_categories
 from mcc.model.fitted import TrainedModel
-from mcc.results.spreadsheet import csv_text
 
 
 class Labeller:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcc.results.spreadsheet import csv_text
+from mcc.common.spreadsheet import csv_text
 from mcc.stats.analysis import Analysis
 from mcc.stats.answer import Answer
 from mcc.stats.compare import Comparison, Pair

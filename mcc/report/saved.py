@@ -9,7 +9,7 @@ import pandas as pd
 
 from mcc.common.atomic import write_atomically
 from mcc.common.errors import InputError
-from mcc.results.spreadsheet import csv_text, restore
+from mcc.common.spreadsheet import csv_text, restore
 
 Columns = Mapping[str, type]
 

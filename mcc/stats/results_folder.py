@@ -10,8 +10,8 @@ import pandas as pd
 
 from mcc.common.errors import InputError
 from mcc.common.prose import counted, listed
+from mcc.common.spreadsheet import restore
 from mcc.results.folder import IDENTITY_COLUMNS, MANIFEST, SCORES, UNFINISHED, read_manifest
-from mcc.results.spreadsheet import restore
 from mcc.stats.experiment import Experiment
 
 _CURE = "Run the experiment again to rewrite it; finished runs are reused."

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from itertools import takewhile
 
 from mcc.common.errors import InputError
+from mcc.common.spreadsheet import restore
 from mcc.data.formats.delimited.cells import Row
-from mcc.results.spreadsheet import restore
 from mcc.stats.options import Layout
 from mcc.stats.score_columns import DATASET, METHOD, bare_name, parse_score
 

@@ -10,8 +10,8 @@ import pandas as pd
 
 from mcc.common.errors import InputError, notice
 from mcc.common.prose import listed
+from mcc.common.spreadsheet import restore
 from mcc.results.folder import INDEX, UNFINISHED
-from mcc.results.spreadsheet import restore
 from mcc.stats.experiment import ORACLE_SELECTIONS, Experiment
 
 COSTS = ("fit_seconds", "predict_seconds", "binary_models", "seconds")

@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from mcc.common.spreadsheet import csv_text
 from mcc.report.document import Paragraph, Section, Strong, Table
 from mcc.report.formats import html, latex, markdown, text
 from mcc.report.formats.csv import render as render_csv
-from mcc.results.spreadsheet import csv_text
 
 NAMES = ["<b>a_b&c%", "$x$", "=1+1", "a|b", "*a*", "_a_", "[a](b)", "1. a", "# a", "`a`\\", "&lt;"]
 DOCUMENT = Section(

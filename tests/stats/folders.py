@@ -6,9 +6,9 @@ import zlib
 
 import numpy as np
 
+from mcc.common.spreadsheet import csv_text
 from mcc.results.folder import IDENTITY_COLUMNS, record_path
 from mcc.results.record import Outcome, Record
-from mcc.results.spreadsheet import csv_text
 
 SWEPT = "learners.rf.params.n_estimators"
 

@@ -1,7 +1,7 @@
 """A document's tables for a spreadsheet, one below the other under their captions."""
 
+from mcc.common.spreadsheet import csv_text
 from mcc.report.document import Section, Table
-from mcc.results.spreadsheet import csv_text
 
 
 def render(document: Section) -> str:
