@@ -109,8 +109,9 @@ class Points:
         self._unit = float(power_of_two_near(np.abs(numbers - centre).max(initial=0)))
         variance = (numbers / self._unit).var()
         self._scale_gamma = 1 / (numbers.shape[1] * variance) if variance else 1.0
+        origin = linear_origin(numbers, 0) if linear_origin else zero
         self.axes = {
-            "linear": Coordinates(one_hot, linear_origin(numbers, 0) if linear_origin else zero, 1.0),
+            "linear": Coordinates(one_hot, origin, 1.0),
             "rbf": Coordinates(one_hot, centre, self._unit),
             "poly": Coordinates(one_hot, zero, self._unit),
         }
