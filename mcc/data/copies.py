@@ -31,7 +31,7 @@ def row_hashes(values: Floats, columns: slice = slice(None)) -> Hashes:
         block = values[start : start + step, columns] + 0.0
         block[np.isnan(block)] = np.nan
         bits = block.view(np.uint64)
-        hashes[start : start + step] = (bits ^ (bits >> 32)) @ (2 * factors[columns] + 1)
+        hashes[start : start + step] = (bits ^ (bits >> 32)) @ (2 * np.asarray(factors)[columns] + 1)
     return hashes
 
 

@@ -50,7 +50,7 @@ def nested_share(labels: Ints, share: float, rng: Generator) -> Bools:
     places = np.empty(len(labels))
     places[order] = np.arange(len(labels)) - (np.cumsum(counts) - counts)[labels[order]]
     turns = np.where(places > 0, (places + rng.random(len(counts))[labels]) / counts[labels], 0)
-    n_rows = max(round(share * len(labels)), np.count_nonzero(counts))
+    n_rows = max(round(share * len(labels)), int(np.count_nonzero(counts)))
     return np.argsort(np.argsort(turns, kind="stable")) < n_rows
 
 
