@@ -8,7 +8,6 @@ import numpy as np
 
 from mcc.common.arrays import Ints
 from mcc.common.costs import Costs
-from mcc.common.errors import InputError
 from mcc.common.metrics import make_metric
 from mcc.common.settings import check_names, one_of
 from mcc.estimators.base import TableClassifier
@@ -65,7 +64,7 @@ class ReductionClassifier(TableClassifier):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The reduction's settings are among the deep ones, as `reduction__NAME`."""
         params = super().get_params(deep)
-        with suppress(InputError, TypeError):  # As in scikit-learn, only `fit` refuses a setting.
+        with suppress(ValueError, TypeError):  # As in scikit-learn, only `fit` refuses a setting.
             settings = settings_of(self._reduction()) if deep else {}
             params |= {f"{_OF_REDUCTION}{name}": value for name, value in settings.items()}
         return params

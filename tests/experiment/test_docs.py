@@ -42,7 +42,9 @@ def provide_what_the_page_assumes(project, text):
             shutil.copytree(project.out, copy)
     Path("errors.csv").write_text("dataset,ours,theirs\na,0.1,0.2\nb,0.3,0.4\n")
     if "scores.xlsx" in text:
-        pd.read_csv("errors.csv").to_excel("scores.xlsx", index=False)
+        pd.read_csv("errors.csv").replace({0.1: 0.9, 0.2: 0.8, 0.3: 0.7}).to_excel(
+            "scores.xlsx", index=False
+        )
 
 
 def run_command(project, words):

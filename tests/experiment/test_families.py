@@ -32,15 +32,15 @@ def probabilities(project):
 @pytest.fixture
 def grown(monkeypatch):
     """The size of each forest that is grown. One of 13 trees fails."""
-    sizes, grow = [], ForestTrainer._given
+    sizes, grow = [], ForestTrainer._in_threads
 
-    def counted(self, params):
+    def counted(self, kernel, params, seeds):
         sizes.append(params.get("n_estimators"))
         if sizes[-1] == 13:
             raise ValueError("unlucky")
-        return grow(self, params)
+        return grow(self, kernel, params, seeds)
 
-    monkeypatch.setattr(ForestTrainer, "_given", counted)
+    monkeypatch.setattr(ForestTrainer, "_in_threads", counted)
     return sizes
 
 

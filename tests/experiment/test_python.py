@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import rankdata, wilcoxon
+from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -31,8 +32,10 @@ def test_the_manuals_notebook_runs_as_a_bare_script_with_the_commands_scores(pro
     script = project.folder / "study.py"
     script.write_text(example.replace("mcc.run(config)", "mcc.run(config, jobs=1)"))
     subprocess.run([sys.executable, script], cwd=project.folder, capture_output=True, check=True)
-    project.cli("datasets", "export", "wine", "--out", project.folder / "wine.csv")
-    learners = {"tree": "c45", "bayes": "sklearn.naive_bayes.GaussianNB"}
+    X, y = mcc.load_dataset("builtin:wine")
+    train, _ = train_test_split(X.join(y), random_state=0)
+    train.to_csv(project.folder / "wine.csv", index=False)
+    learners = {"tree": "c45", "linear": "logistic"}
     keys = {"learners": learners, "reductions": ["multi", "ppc"], "splits": {"repeats": 3}}
     project.run(datasets=["wine.csv"], **keys)
     results = mcc.open_results(project.folder / "results" / "wine")
@@ -101,7 +104,7 @@ def test_faults_are_told_in_pythons_terms(project):
 
 
 def test_compare_agrees_with_scipy_and_with_mcc_stats(cli, tmp_path):
-    scores = np.random.default_rng(0).random((12, 3)) + np.array([0, 0.3, 0.9])
+    scores = np.random.default_rng(0).random((12, 3)) + np.array([80, 80.3, 80.9])
     index = pd.Index([f"set {letter}" for letter in "abcdefghijkl"], name="dataset")
     frame = pd.DataFrame(scores, index, ["ova", "vpc", "ppc"])
     comparison = mcc.compare(frame, control="ppc")
