@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -52,6 +53,21 @@ class Seen:
     @property
     def files(self) -> dict[Path, str]:
         return {path: key for path, key in self.inputs.items() if path.is_file()}
+
+
+def binary_files_named(module: str, source: bytes) -> list[Path]:
+    """Return the binary files beside a module whose names it holds, as for h5py or sqlite3.
+
+    Such libraries open their files in compiled code, which raises no audit event.
+    """
+    names = {os.fsdecode(each) for each in re.findall(rb"""['"]([^'"\n\0]{1,200})['"]""", source)}
+    found = []
+    for path in (Path(module).parent / name for name in sorted(names)):
+        with suppress(OSError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    found += [path] * (b"\0" in file.read(4096))
+    return found
 
 
 _WATCHERS: list[Seen] = []

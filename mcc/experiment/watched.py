@@ -6,7 +6,7 @@ from typing import Any
 
 from mcc.common.prose import listed
 from mcc.config.user_code import UserCode, forget_modules, imported_packages
-from mcc.config.watch import Seen, watching
+from mcc.config.watch import Seen, binary_files_named, content_key, watching
 from mcc.experiment.workers.job import Job, Task
 from mcc.results.loaded import Loaded
 
@@ -26,7 +26,9 @@ class _WatchedTask:
             if any(earlier.read for earlier in _SEEN.values()):
                 forget_modules()
             _SEEN.clear()
-        with watching(_SEEN.setdefault(self.study, Seen())) as seen:
+            named = (path for each in code.modules.values() for path in binary_files_named(*each))
+            _SEEN[self.study] = Seen({path: content_key(path) for path in named})
+        with watching(_SEEN[self.study]) as seen:
             result = self.task(threads, code)
         return result, seen.inputs, seen.written, imported_packages()
 

@@ -3,8 +3,10 @@
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -136,6 +138,20 @@ def test_files_that_the_code_reads_are_in_the_key_and_no_others(project, kind):
     assert run("columns/a.txt", "3") == ("2", True)
     assert run("columns/a.txt", "1") == ("0", False)
     assert run("columns/b.txt", "3") == ("2", True)
+
+
+def test_a_file_that_compiled_code_reads_is_in_the_key(project):
+    def run(axis):
+        with closing(sqlite3.connect(project.folder / "axis.db")) as database:
+            database.execute(f"pragma user_version = {axis}")
+        project.run(**MINE)
+        return project.scores.query("reduction == 'mine'")["accuracy"].mean()
+
+    database = "sqlite3.connect(Path(__file__).with_name('axis.db'))"
+    axis = f"{database}.execute('pragma user_version').fetchone()[0]"
+    source = "import sqlite3\nfrom pathlib import Path\n" + RULE.format(axis)
+    write(project.folder / "rule.py", source)
+    assert run(2) > 0.8 > 0.2 > run(1)
 
 
 def test_a_new_version_of_a_library_is_computed_again(project, site, monkeypatch):
