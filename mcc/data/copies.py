@@ -24,14 +24,14 @@ _COMMON_SHARE, _COMMON_ROWS = 0.1, 20
 
 def row_hashes(values: Floats, columns: slice = slice(None)) -> Hashes:
     """Hash each row. The hashes of some columns and of all the others add up to the whole."""
-    factors = np.random.default_rng(0).integers(2**63, size=values.shape[1], dtype=np.uint64)
+    factors = np.random.default_rng(0).integers(2**63, size=(values.shape[1],), dtype=np.uint64)
     hashes, step = np.empty(len(values), np.uint64), max(1, 2**16 // max(1, values.shape[1]))
     for start in range(0, len(values), step):
         # Zero and NaN each have several bit patterns.
         block = values[start : start + step, columns] + 0.0
         block[np.isnan(block)] = np.nan
         bits = block.view(np.uint64)
-        hashes[start : start + step] = (bits ^ (bits >> 32)) @ (2 * np.asarray(factors)[columns] + 1)
+        hashes[start : start + step] = (bits ^ (bits >> 32)) @ (2 * factors[columns] + 1)
     return hashes
 
 
