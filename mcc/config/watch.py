@@ -43,6 +43,8 @@ class Seen:
     @property
     def inputs(self) -> dict[Path, str]:
         """Leave out the code's own output, such as a log, and the source that a warning quotes."""
+        if not self.read:
+            return {}
         modules = [vars(each) for each in list(sys.modules.values()) if hasattr(each, "__dict__")]
         sources = {each.get("__file__") for each in modules}
         outputs = self.written | {path.parent for path in self.written}

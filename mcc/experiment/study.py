@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from mcc.common.arrays import Ints
+from mcc.common.identity import digest
 from mcc.config.common import Config
 from mcc.config.file import ConfigFile
 from mcc.config.user_code import UserCode
@@ -26,6 +27,9 @@ from mcc.data.split import n_splits
 from mcc.experiment.compiling import WarmUp
 from mcc.experiment.workers.job import Job, Task, reason_for
 from mcc.results.record import Record
+
+_LEAKS: dict[str, list[str]] = {}
+"""Probing fits models, and the configs of a reproduction share their data sets."""
 
 
 @dataclass(eq=False)
@@ -66,7 +70,10 @@ class PreparedData:
 
     @cached_property
     def leaks(self) -> list[str]:
-        return open_leaks(self.dataset)
+        data = self.dataset
+        if (key := digest(data.digest, list(data.X), data.groups, data.times)) not in _LEAKS:
+            _LEAKS[key] = open_leaks(data)
+        return _LEAKS[key]
 
     @cached_property
     def row_numbers(self) -> Ints:

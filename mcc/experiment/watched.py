@@ -1,7 +1,9 @@
 """Jobs that report which files and packages their worker loaded."""
 
+import sys
 import uuid
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from mcc.common.prose import listed
@@ -12,6 +14,12 @@ from mcc.results.loaded import Loaded
 
 _SEEN: dict[uuid.UUID, Seen] = {}
 """In a worker, all that it has opened for the present study: code may read a file only once."""
+
+
+@lru_cache(maxsize=1)
+def _packages(study: uuid.UUID, n_modules: int) -> set[str]:
+    """Listing them takes longer than a small run, so that is done only after an import."""
+    return imported_packages()
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class _WatchedTask:
             _SEEN[self.study] = Seen({path: content_key(path) for path in named})
         with watching(_SEEN[self.study]) as seen:
             result = self.task(threads, code)
-        return result, seen.inputs, seen.written, imported_packages()
+        return result, seen.inputs, seen.written, _packages(self.study, len(sys.modules))
 
 
 class Watcher:
