@@ -19,10 +19,10 @@ run: $(READY)
 	$(MCC) stats results/ppc
 
 test: lint
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 test-lowest: $(LOWEST)/ready
-	$(LOWEST)/bin/pytest -n 3 --dist loadfile
+	$(LOWEST)/bin/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .
